@@ -1,0 +1,48 @@
+# How every target is compiled, linked and laid out.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree has the shape of the installed one, and both find their parts by relative paths.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+file(RELATIVE_PATH lapwing_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+set(lapwing_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wnon-virtual-dtor
+    -Woverloaded-virtual -Wformat=2)
+set(lapwing_cuda_warnings -Xcompiler=-Wall,-Wextra)
+if(LAPWING_STRICT)
+  list(APPEND lapwing_warnings -Werror)
+  list(APPEND lapwing_cuda_warnings -Werror=all-warnings)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${lapwing_warnings}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${lapwing_cuda_warnings}>")
+
+# Exports lapwing_* alone, and lets the linker check that the target names all that it depends on.
+function(lapwing_seal target)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--version-script=${exports})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
+endfunction()
+
+# A library that is opened at run time, from the folder of liblapwing.so.
+function(lapwing_add_plugin target)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${target}-${PROJECT_VERSION})
+  lapwing_seal(${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
+
+function(lapwing_install_program target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${lapwing_bin_to_lib}")
+  install(TARGETS ${target})
+endfunction()

@@ -1,0 +1,14 @@
+lapwing_add_plugin(lapwing_cuda backend.cpp device.cpp leaf_launcher.cpp runtime.cpp stream.cpp vendor.cpp)
+
+list(TRANSFORM lapwing_kernel_files REPLACE ".*/(.+)" "#include \"device/kernels/\\1\"" OUTPUT_VARIABLE includes)
+list(JOIN includes "\n" KERNEL_INCLUDES)
+set(letters s d c z)
+set(doubles 0 1 0 1)
+set(complexes 0 0 1 1)
+foreach(LETTER IS_DOUBLE IS_COMPLEX IN ZIP_LISTS letters doubles complexes)
+  configure_file(kernels.cu.in ${LETTER}_kernels.cu @ONLY)
+  target_sources(lapwing_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${LETTER}_kernels.cu)
+endforeach()
+
+# A runtime of its own keeps our errors and settings apart from the caller's.
+target_link_libraries(lapwing_cuda PRIVATE lapwing_backend CUDA::cudart_static CUDA::cublas CUDA::cusolver)

@@ -1,0 +1,76 @@
+#include "cuda/device.hpp"
+#include "cuda/vendor.hpp"
+
+namespace lapwing::cuda {
+namespace {
+
+std::string driver_version() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version == 0 ? "" : text(version / 1000, ".", version % 1000 / 10);
+}
+
+std::string why_no_device(cudaError_t code) {
+  const std::string wanted = text("CUDA ", CUDART_VERSION / 1000);
+  if (driver_version().empty() || code == cudaErrorStubLibrary) {
+    return text("no NVIDIA driver is loaded. If this machine has an NVIDIA GPU, install a driver for ",
+                wanted);
+  }
+  if (code == cudaErrorInsufficientDriver) {
+    return text("the NVIDIA driver is for CUDA ", driver_version(), " and this build needs ", wanted,
+                ". Update the driver, or build Lapwing with an older toolkit");
+  }
+  return text("cudaGetDeviceCount failed with ", cudaGetErrorName(code),
+              ". Check nvidia-smi and CUDA_VISIBLE_DEVICES");
+}
+
+class CudaBackend final : public device::Backend {
+ public:
+  std::string libraries() override { return vendor_versions(); }
+
+  const std::vector<device::DeviceInfo>& devices() override {
+    int count = 0;
+    const cudaError_t code = cudaGetDeviceCount(&count);
+    if (code != cudaSuccess || count == 0)
+      throw Error(LAPWING_NO_DEVICE, why_no_device(code == cudaSuccess ? cudaErrorNoDevice : code));
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      cudaDeviceProp& found = properties_.emplace_back();
+      check(cudaGetDeviceProperties(&found, ordinal), "cudaGetDeviceProperties");
+      int clock_khz = 0;
+      check(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, ordinal), "cudaDeviceGetAttribute");
+      devices_.push_back({.id = text("cuda:", ordinal),
+                          .name = found.name,
+                          .driver = text("compute capability ", found.major, ".", found.minor,
+                                         ", driver for CUDA ", driver_version()),
+                          .memory = found.totalGlobalMem,
+                          .largest_buffer = found.totalGlobalMem,
+                          .units = found.multiProcessorCount,
+                          .clock_mhz = clock_khz / 1000,
+                          .group_size = group_size,
+                          .is_gpu = true,
+                          .has_double = true});
+    }
+    return devices_;
+  }
+
+  std::optional<std::size_t> current_device() override {
+    int ordinal = 0;
+    if (current_context() == nullptr || cudaGetDevice(&ordinal) != cudaSuccess) return std::nullopt;
+    return ordinal;
+  }
+
+  device::OpenDevice open(std::optional<std::size_t> index, void* callers_queue) override {
+    const std::size_t ordinal = index.value_or(0);
+    return open_device(static_cast<int>(ordinal), devices_.at(ordinal), properties_.at(ordinal),
+                       static_cast<cudaStream_t>(callers_queue));
+  }
+
+ private:
+  std::vector<device::DeviceInfo> devices_;
+  std::vector<cudaDeviceProp> properties_;
+};
+
+}  // namespace
+}  // namespace lapwing::cuda
+
+lapwing::device::Backend* lapwing_backend() { return new lapwing::cuda::CudaBackend; }

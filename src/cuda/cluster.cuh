@@ -1,0 +1,72 @@
+// Messages between the blocks of a cluster, which need compute capability 9.0.
+#pragma once
+
+#if __CUDA_ARCH__ >= 900
+
+namespace lapwing::cuda::cluster {
+
+/// A block's signal that it has written what the others will read.
+__device__ inline void arrive() { asm volatile("barrier.cluster.arrive.release;" ::: "memory"); }
+/// Waits until all threads of the cluster have arrived.
+__device__ inline void wait() { asm volatile("barrier.cluster.wait.acquire;" ::: "memory"); }
+
+__device__ inline unsigned local_address(const void* shared) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(shared));
+}
+
+/// Where the same variable is in another block.
+__device__ inline unsigned address_in(int block, const void* shared) {
+  unsigned address;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : "r"(local_address(shared)), "r"(block));
+  return address;
+}
+
+__device__ inline void store_in(int block, int* shared, int value) {
+  asm volatile("st.shared::cluster.b32 [%0], %1;" ::"r"(address_in(block, shared)), "r"(value) : "memory");
+}
+
+/// Counts the bytes that reach a block, round after round. It lives in shared memory. Waiting on it takes one
+/// trip across the cluster, where a barrier after the stores would take two.
+class Mailbox {
+ public:
+  /// One thread calls this, and a cluster barrier follows.
+  __device__ void open() {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(local_address(this)) : "memory");
+  }
+
+  /// One thread calls this, once a round.
+  __device__ void expect(unsigned bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(local_address(this)),
+                 "r"(bytes)
+                 : "memory");
+  }
+
+  /// Stores `value` at another block's `place`, and counts it in that block's copy of this mailbox.
+  __device__ void send(int block, uint4* place, uint4 value) {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];" ::
+            "r"(address_in(block, place)),
+        "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w), "r"(address_in(block, this))
+        : "memory");
+  }
+
+  __device__ void wait(int round) {
+    unsigned complete = 0;
+    while (complete == 0) {
+      asm volatile(
+          "{ .reg .pred done;\n"
+          "  mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], %2;\n"
+          "  selp.u32 %0, 1, 0, done; }"
+          : "=r"(complete)
+          : "r"(local_address(this)), "r"(round & 1)
+          : "memory");
+    }
+  }
+
+ private:
+  unsigned long long state_;
+};
+
+}  // namespace lapwing::cuda::cluster
+
+#endif

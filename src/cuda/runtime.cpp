@@ -1,0 +1,74 @@
+#include "cuda/runtime.hpp"
+
+namespace lapwing::cuda {
+namespace {
+
+[[noreturn]] void fail(bool out_of_memory, const char* call, const std::string& code) {
+  throw Error(out_of_memory ? LAPWING_OUT_OF_MEMORY : LAPWING_DEVICE_ERROR,
+              text(call, " failed with ", code));
+}
+
+std::string name_of(cusolverStatus_t code) {
+#define NAME(suffix)             \
+  case CUSOLVER_STATUS_##suffix: \
+    return "CUSOLVER_STATUS_" #suffix;
+  switch (code) {
+    NAME(NOT_INITIALIZED)
+    NAME(ALLOC_FAILED)
+    NAME(INVALID_VALUE)
+    NAME(ARCH_MISMATCH)
+    NAME(MAPPING_ERROR)
+    NAME(EXECUTION_FAILED)
+    NAME(INTERNAL_ERROR)
+    NAME(NOT_SUPPORTED)
+    NAME(INVALID_WORKSPACE)
+    default:
+      return text("cusolverStatus_t ", code);
+  }
+#undef NAME
+}
+
+/// Through the runtime, so that the plug-in loads, and can say what is wrong, where there is no driver.
+template <class Function>
+Function* driver_function(const char* name) noexcept {
+  void* address = nullptr;
+  constexpr unsigned interface_version = 12000;
+  cudaGetDriverEntryPointByVersion(name, &address, interface_version, cudaEnableDefault, nullptr);
+  return reinterpret_cast<Function*>(address);
+}
+
+}  // namespace
+
+void check(cudaError_t code, const char* call) {
+  if (code == cudaSuccess) return;
+  fail(code == cudaErrorMemoryAllocation, call,
+       text(cudaGetErrorName(code), " (", cudaGetErrorString(code), ")"));
+}
+
+void check(cublasStatus_t code, const char* call) {
+  if (code != CUBLAS_STATUS_SUCCESS)
+    fail(code == CUBLAS_STATUS_ALLOC_FAILED, call, cublasGetStatusName(code));
+}
+
+void check(cusolverStatus_t code, const char* call) {
+  if (code != CUSOLVER_STATUS_SUCCESS) fail(code == CUSOLVER_STATUS_ALLOC_FAILED, call, name_of(code));
+}
+
+const Kernels& kernels(Precision precision) {
+  constexpr std::array tables{s_kernels, d_kernels, c_kernels, z_kernels};
+  return tables[static_cast<std::size_t>(precision)]();
+}
+
+CUcontext current_context() noexcept {
+  static auto* const get = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  CUcontext context = nullptr;
+  if (get != nullptr) get(&context);
+  return context;
+}
+
+void set_current_context(CUcontext context) noexcept {
+  static auto* const set = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  if (set != nullptr) set(context);
+}
+
+}  // namespace lapwing::cuda

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cuda/leaf_launcher.hpp"
+#include "cuda/vendor.hpp"
+
+namespace lapwing::cuda {
+
+/// A stream of our own, with its own cuBLAS handle: one shared between streams would not repeat its bits.
+class Stream final : public device::Queue {
+ public:
+  Stream(int priority, LeafLauncher& leaves);
+
+  void launch(const device::Launch& launch) override;
+  void multiply(const device::Product& product) override { vendor_.multiply(product); }
+  void factor(const device::Leaf& leaf) override;
+  void transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) override;
+  void wait_for(Queue& other) override { follow(static_cast<Stream&>(other).stream_.get()); }
+  void synchronize() override;
+
+  /// Later work follows all that `other` holds now.
+  void follow(cudaStream_t other);
+  Vendor& vendor() { return vendor_; }
+
+ private:
+  Handle<cudaStream_t, cudaStreamDestroy> stream_;
+  Handle<cudaEvent_t, cudaEventDestroy> event_;
+  Vendor vendor_;
+  LeafLauncher& leaves_;
+};
+
+}  // namespace lapwing::cuda

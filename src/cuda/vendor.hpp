@@ -1,0 +1,30 @@
+// cuBLAS and cuSOLVER, on one stream. Each handle is made on first need.
+#pragma once
+
+#include "cuda/runtime.hpp"
+
+namespace lapwing::cuda {
+
+class Vendor {
+ public:
+  explicit Vendor(cudaStream_t stream) : stream_(stream) {}
+
+  /// A handle takes device memory, so a call makes it before its first write.
+  cublasHandle_t blas();
+  void multiply(const device::Product& product);
+
+  std::size_t getrf_scratch(Precision precision, Index rows, Index cols, Index ld);
+  void getrf(const device::Leaf& leaf);
+
+ private:
+  cusolverDnHandle_t solver();
+
+  cudaStream_t stream_;
+  Handle<cublasHandle_t, cublasDestroy_v2> blas_;
+  Handle<cusolverDnHandle_t, cusolverDnDestroy> solver_;
+  std::span<std::byte> blas_scratch_;
+};
+
+std::string vendor_versions();
+
+}  // namespace lapwing::cuda

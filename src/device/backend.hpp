@@ -1,0 +1,189 @@
+// What a plug-in provides. It holds no algorithm: it moves memory, launches kernels, and may offer a faster
+// version of one step. Failures throw Error.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "device/error.hpp"
+#include "device/kernel_list.hpp"
+#include "device/view.hpp"
+
+namespace lapwing::device {
+
+struct DeviceInfo {
+  std::string id;
+  std::string name;
+  std::string driver;
+  std::uint64_t memory = 0;
+  std::uint64_t largest_buffer = 0;
+  int units = 0;
+  int clock_mhz = 0;
+  int group_size = 0;  // of every portable kernel: a power of two from 64 to 256
+  bool is_gpu = false;
+  bool has_double = false;
+};
+
+/// A kernel's argument: the bytes of a value, or a device pointer.
+struct Argument {
+  alignas(16) std::array<std::byte, 16> bytes;
+  std::size_t size;  // of the value, or of an element of the array
+  bool is_array;
+};
+
+/// Groups in two dimensions. `y` is at most 65535.
+struct Grid {
+  Index x = 1;
+  Index y = 1;
+};
+
+struct Launch {
+  static constexpr std::size_t most_arguments = 16;
+  Kernel kernel{};
+  Precision precision{};
+  Grid grid;
+  std::array<Argument, most_arguments> arguments{};
+  std::size_t argument_count = 0;
+};
+
+/// A matrix whose element type is given beside it. The shape is in elements.
+template <class Void>
+struct Untyped {
+  Void* data = nullptr;
+  Index rows = 0;
+  Index cols = 0;
+  Index ld = 1;
+
+  template <class T>
+  static Untyped of(Matrix<T> A) {
+    return {A.data, A.rows, A.cols, A.ld};
+  }
+  template <class T>
+  Matrix<T> as() const {
+    return {static_cast<T*>(data), rows, cols, ld};
+  }
+};
+
+/// C = alpha op(A) op(B) + beta C, with no empty dimension. C is not read if beta is 0.
+struct Product {
+  Precision precision{};
+  Op op_a{};
+  Op op_b{};
+  std::complex<double> alpha;
+  std::complex<double> beta;
+  Untyped<const void> a;
+  Untyped<const void> b;
+  Untyped<void> c;
+  std::span<std::byte> scratch;  // a whole allocation, which one queue alone uses
+
+  Index depth() const { return op_a == Op::none ? a.cols : a.rows; }
+};
+
+enum class LeafKind {
+  registers,  // the plug-in's own kernel: LAPACK's pivots, by division, counted from `origin`
+  vendor      // a vendor's getrf: it counts from the leaf's first row, and may invert its pivots
+};
+
+/// The LU of a matrix with at least as many rows as columns.
+struct Leaf {
+  LeafKind kind{};
+  Precision precision{};
+  Untyped<void> a;
+  Pivot* pivots = nullptr;
+  Index origin = 0;
+  std::span<std::byte> scratch;
+};
+
+enum class Direction { to_device, to_host, within_device };
+
+/// Work runs in the order it was queued. A buffer that one queue changes must not be in use on another, not
+/// even in a disjoint region: OpenCL leaves that undefined.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void launch(const Launch& launch) = 0;
+  virtual void multiply(const Product& product) = 0;
+  virtual void factor(const Leaf& leaf) = 0;
+  /// Returns when it is done with the host's memory. Leading dimensions are under 2 GiB.
+  virtual void transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) = 0;
+  /// Later work on this queue follows all that `other`, of the same device, holds now.
+  virtual void wait_for(Queue& other) = 0;
+  virtual void synchronize() = 0;
+};
+
+/// One context's hold on a device. One thread at a time uses it, between `enter` and `leave`.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  /// Makes the device current, and orders the main queue behind the caller's own work.
+  virtual void enter() = 0;
+  virtual void leave() noexcept = 0;
+
+  virtual Queue& main_queue() = 0;
+  /// For the critical path: its work goes first where the device has priorities.
+  virtual Queue& side_queue() = 0;
+
+  /// Null if the memory is not there.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual bool can_address(const void* memory, std::size_t bytes) = 0;
+
+  /// The scratch that serves products up to this size best.
+  virtual std::size_t product_scratch(Precision precision, Index m, Index n, Index k) = 0;
+  virtual bool can_multiply(const Product& product) = 0;
+
+  /// The most columns of a leaf with this many rows: 0 if there is no such leaf.
+  virtual Index leaf_width(LeafKind /*kind*/, Precision /*precision*/, Index /*rows*/) { return 0; }
+  virtual std::size_t vendor_leaf_scratch(Precision /*precision*/, Index /*rows*/, Index /*cols*/,
+                                          Index /*ld*/) {
+    return 0;
+  }
+};
+
+/// The caller's own handles, where the back end has them: a cudaStream_t, a cl_command_queue, a cl_mem.
+class Interop {
+ public:
+  struct Place {
+    void* buffer = nullptr;
+    std::size_t offset = 0;
+  };
+
+  virtual ~Interop() = default;
+  virtual void* callers_queue() = 0;
+  virtual void set_callers_queue(void* /*queue*/) { throw Error(LAPWING_UNSUPPORTED, "the queue is fixed"); }
+  virtual void* wrap(void* /*buffer*/) { throw Error(LAPWING_UNSUPPORTED, "the device has no buffers"); }
+  virtual Place unwrap(const void* /*memory*/) {
+    throw Error(LAPWING_UNSUPPORTED, "the device has no buffers");
+  }
+};
+
+struct OpenDevice {
+  std::unique_ptr<Device> device;
+  Interop* interop = nullptr;  // lives as long as `device`
+};
+
+/// A plug-in. It lives as long as the process.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string libraries() = 0;
+  /// Called once. Finds at least one, or throws the reason and the remedy.
+  virtual const std::vector<DeviceInfo>& devices() = 0;
+  /// The device that the calling thread already works with.
+  virtual std::optional<std::size_t> current_device() { return std::nullopt; }
+  /// Either argument may be absent where the other says enough.
+  virtual OpenDevice open(std::optional<std::size_t> index, void* callers_queue) = 0;
+};
+
+}  // namespace lapwing::device
+
+/// A plug-in's one exported symbol.
+extern "C" [[gnu::visibility("default")]] lapwing::device::Backend* lapwing_backend();

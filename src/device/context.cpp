@@ -1,0 +1,71 @@
+#include "device/context.hpp"
+
+#include "device/elementwise.hpp"
+
+namespace lapwing::device {
+
+Context::Context(OpenDevice opened, std::size_t memory_limit)
+    : device(std::move(opened.device)), interop(opened.interop), pool(memory_limit) {}
+
+Context::~Context() { pool.trim(*device); }
+
+void Lane::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
+  if (from.empty()) return;
+  const auto run = [&](const std::byte* source, std::byte* target, Index bytes) {
+    queue_.transfer(direction, {source, bytes, 1, 0}, {target, bytes, 1, 0});
+  };
+  if (from.extent() == from.rows * from.cols && to.extent() == from.extent()) {
+    run(from.data, to.data, from.extent());
+  } else if (std::max(from.ld, to.ld) <= INT32_MAX) {
+    queue_.transfer(direction, from, to);
+  } else {
+    for (Index j = 0; j < from.cols; ++j) run(from.data + j * from.ld, to.data + j * to.ld, from.rows);
+  }
+}
+
+std::size_t Lane::bytes_of(Index ld, Index cols, std::size_t element_size) {
+  Index bytes = 0;
+  const bool overflows =
+      __builtin_mul_overflow(ld, cols, &bytes) || __builtin_mul_overflow(bytes, element_size, &bytes);
+  return static_cast<std::size_t>(overflows ? INT64_MAX : bytes);
+}
+
+std::span<std::byte> Lane::take_bytes(std::size_t bytes) {
+  const std::span<std::byte> block = context_.pool.take(device(), bytes);
+  if (tuning().poison_workspace) {
+    const auto words = static_cast<Index>(bytes / sizeof(int));
+    fill(*this, {reinterpret_cast<int*>(block.data()), words, 1, words}, -1);
+  }
+  return block;
+}
+
+void Lane::reserve_products(Precision precision, Index m, Index n, Index k) {
+  if (m == 0 || n == 0 || k == 0) return;
+  // Products run with less scratch, only more slowly, so it gets a small share of a limit.
+  const std::size_t bytes =
+      std::min(device().product_scratch(precision, m, n, k), context_.pool.limit() / 16);
+  if (bytes > product_scratch_.size()) product_scratch_ = take_bytes(bytes);
+}
+
+Turn::Turn(Context& context)
+    : context_(context),
+      lock_(context.turn),
+      main_(context, context.device->main_queue()),
+      side_(context, context.device->side_queue()) {
+  context.device->enter();
+}
+
+Turn::~Turn() {
+  // Work is still queued only if the call is failing, and that first failure is the one to report.
+  for (const Lane* lane : {&side_, &main_}) {
+    try {
+      lane->queue().synchronize();
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+  context_.pool.end_call();
+  context_.device->leave();
+}
+
+}  // namespace lapwing::device

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstring>
+#include <mutex>
+
+#include "device/backend.hpp"
+#include "device/pool.hpp"
+#include "device/tuning.hpp"
+
+namespace lapwing::device {
+
+/// A device with the state that lasts from call to call.
+struct Context {
+  Context(OpenDevice opened, std::size_t memory_limit);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  std::unique_ptr<Device> device;
+  Interop* interop;
+  Pool pool;
+  Tuning tuning;
+  Counters counters;
+  std::mutex turn;
+};
+
+/// A queue as the algorithms see it, for the length of one call.
+class Lane {
+ public:
+  Lane(Context& context, Queue& queue) : context_(context), queue_(queue) {}
+
+  Device& device() const { return *context_.device; }
+  Queue& queue() const { return queue_; }
+  const Tuning& tuning() const { return context_.tuning; }
+  Counters& counters() const { return context_.counters; }
+  Index group_size() const { return device().info().group_size; }
+  /// Enough groups to fill the device, for kernels that stride over their work.
+  Index full_grid() const { return Index{8} * device().info().units; }
+
+  void wait_for(Lane& other) { queue_.wait_for(other.queue_); }
+  void transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to);
+
+  /// Workspace, until the call ends.
+  std::span<std::byte> take_bytes(std::size_t bytes);
+  template <class T>
+  Matrix<T> take(Index rows, Index cols = 1) {
+    const Index ld = padded_ld(rows, sizeof(T));
+    return {reinterpret_cast<T*>(take_bytes(bytes_of(ld, cols, sizeof(T))).data()), rows, cols, ld};
+  }
+
+  /// Takes the vendor's scratch for products up to this size.
+  void reserve_products(Precision precision, Index m, Index n, Index k);
+  std::span<std::byte> product_scratch() const { return product_scratch_; }
+
+  /// The arguments must have the kernel's own types. A Matrix stands for a MATRIX, a pointer for an ARRAY.
+  template <Scalar T, class... Arguments>
+  void launch(Kernel kernel, Grid grid, const Arguments&... arguments) {
+    Launch call{kernel, precision_of<T>, grid};
+    (append(call, arguments), ...);
+    queue_.launch(call);
+  }
+
+  /// Saturates, so that a size beyond all memory is refused like any other.
+  static std::size_t bytes_of(Index ld, Index cols, std::size_t element_size);
+
+ private:
+  template <class T>
+  static void append(Launch& call, const T& value) {
+    static_assert(std::is_pointer_v<T> || Scalar<T> || std::same_as<T, int> || std::same_as<T, Index>);
+    Argument& argument = call.arguments.at(call.argument_count++);
+    std::memcpy(argument.bytes.data(), static_cast<const void*>(&value), sizeof(T));
+    argument.size = sizeof(std::remove_pointer_t<T>);
+    argument.is_array = std::is_pointer_v<T>;
+  }
+  template <class T>
+  static void append(Launch& call, const Matrix<T>& A) {
+    append(call, A.data);
+    append(call, A.ld);
+  }
+
+  Context& context_;
+  Queue& queue_;
+  std::span<std::byte> product_scratch_;
+};
+
+/// One call's turn at a context. When it ends, the device is idle and the workspace is back in the pool.
+class Turn {
+ public:
+  explicit Turn(Context& context);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+  Lane& main() { return main_; }
+  Lane& side() { return side_; }
+
+ private:
+  Context& context_;
+  std::scoped_lock<std::mutex> lock_;
+  Lane main_;
+  Lane side_;
+};
+
+}  // namespace lapwing::device

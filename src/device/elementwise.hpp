@@ -1,0 +1,45 @@
+// Operations that touch each entry once.
+#pragma once
+
+#include "device/context.hpp"
+#include "device/kernels/constants.h"
+
+namespace lapwing::device {
+
+constexpr Index most_groups_in_y = 65535;
+
+/// The grid of a FOR_EACH_ENTRY kernel.
+inline Grid entry_grid(const Lane& lane, Index rows, Index cols) {
+  const Index x = std::min(ceil_div(rows, lane.group_size()), std::max<Index>(1, lane.full_grid() / cols));
+  return {x, std::min({cols, std::max<Index>(1, lane.full_grid() / x), most_groups_in_y})};
+}
+
+inline void fill(Lane& lane, Matrix<int> A, int value) {
+  if (A.empty()) return;
+  lane.launch<float>(Kernel::fill_words, entry_grid(lane, A.rows, A.cols), A.rows, A.cols, A, value);
+}
+
+template <Scalar T>
+void copy(Lane& lane, Input<T> from, Matrix<T> to) {
+  if (to.empty()) return;
+  lane.launch<T>(Kernel::copy_matrix, entry_grid(lane, to.rows, to.cols), to.rows, to.cols, from, to);
+}
+
+template <Scalar T>
+void transpose(Lane& lane, Input<T> from, Matrix<T> to) {
+  if (to.empty()) return;
+  const Index tiles = ceil_div(from.rows, TRANSPOSE_TILE) * ceil_div(from.cols, TRANSPOSE_TILE);
+  lane.launch<T>(Kernel::transpose_matrix, {std::min(tiles, lane.full_grid())}, from.rows, from.cols, from,
+                 to);
+}
+
+/// Multiplies column j of the band by 2^(shift + column_shifts[j]); `column_shifts` may be null.
+/// In the upper triangle, a diagonal entry never underflows to zero.
+template <Scalar T>
+void scale(Lane& lane, Matrix<T> A, Band band, int shift, const int* column_shifts = nullptr) {
+  if (A.empty() || (shift == 0 && column_shifts == nullptr)) return;
+  lane.launch<T>(Kernel::scale_matrix, entry_grid(lane, A.rows, A.cols), A.rows, A.cols, A, band.lowest,
+                 band.highest, shift, int{column_shifts != nullptr}, column_shifts);
+}
+
+}  // namespace lapwing::device

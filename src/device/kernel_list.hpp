@@ -1,0 +1,31 @@
+// The portable kernels. This header is also compiled by nvcc, as C++17.
+#pragma once
+
+// X(kernel, its file in kernels/)
+#define LAPWING_KERNELS(X)         \
+  X(fill_words, elementwise)       \
+  X(copy_matrix, elementwise)      \
+  X(transpose_matrix, elementwise) \
+  X(scale_matrix, elementwise)     \
+  X(survey_matrix, survey)         \
+  X(survey_pivots, survey)         \
+  X(reduce_lines, norm)            \
+  X(multiply_tiles, gemm)          \
+  X(substitute, trsm)              \
+  X(swap_rows, laswp)              \
+  X(factor_short_leaf, lu_leaf)    \
+  X(factor_leaf_column, lu_leaf)   \
+  X(repair_vendor_leaf, lu_leaf)   \
+  X(store_panel, lu_leaf)
+
+namespace lapwing::device {
+
+#define LAPWING_ENUMERATOR(kernel, file) kernel,
+enum class Kernel { LAPWING_KERNELS(LAPWING_ENUMERATOR) };
+#undef LAPWING_ENUMERATOR
+
+#define LAPWING_NAME(kernel, file) #kernel,
+inline constexpr const char* kernel_names[] = {LAPWING_KERNELS(LAPWING_NAME)};
+#undef LAPWING_NAME
+
+}  // namespace lapwing::device

@@ -1,0 +1,84 @@
+// Scalars and matrices for the portable kernels. Before this come the back end's dialect, constants.h, and
+// the macros IS_DOUBLE, IS_COMPLEX and GROUP_SIZE.
+//
+// A portable kernel assumes no warp width, uses at most 16 KiB of local memory, and never waits for another
+// group.
+
+#if IS_DOUBLE
+typedef double Real;
+typedef double2 RealPair;
+#define REAL_MAX DBL_MAX
+#define REAL_MIN DBL_MIN
+#define REAL_EPSILON DBL_EPSILON
+#else
+typedef float Real;
+typedef float2 RealPair;
+#define REAL_MAX FLT_MAX
+#define REAL_MIN FLT_MIN
+#define REAL_EPSILON FLT_EPSILON
+#endif
+
+#if IS_COMPLEX
+typedef RealPair Scalar;
+
+FUNCTION Scalar make_scalar(Real re, Real im) {
+  Scalar z;
+  z.x = re;
+  z.y = im;
+  return z;
+}
+FUNCTION Real real_part(Scalar a) { return a.x; }
+FUNCTION Real imag_part(Scalar a) { return a.y; }
+FUNCTION Real modulus(Scalar a) { return hypot(a.x, a.y); }
+/// LAPACK's measure of a pivot.
+FUNCTION Real pivot_size(Scalar a) { return fabs(a.x) + fabs(a.y); }
+FUNCTION Real largest_part(Scalar a) { return fmax(fabs(a.x), fabs(a.y)); }
+FUNCTION Scalar times(Scalar a, Scalar b) {
+  return make_scalar(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+/// c - a b.
+FUNCTION Scalar minus_product(Scalar c, Scalar a, Scalar b) {
+  return make_scalar(c.x - a.x * b.x + a.y * b.y, c.y - a.x * b.y - a.y * b.x);
+}
+/// Smith's division, with both operands moved away from the ends of the range, where its sums would overflow
+/// or lose bits.
+FUNCTION Scalar divided(Scalar a, Scalar b) {
+  Real factor = 1;
+  if (largest_part(b) < REAL_MIN / REAL_EPSILON) factor = 1 / (REAL_EPSILON * REAL_EPSILON);
+  if (fmax(largest_part(a), largest_part(b)) > REAL_MAX / 2) factor = (Real)0.5f;
+  // Multiplying both by -i makes the divisor's real part its larger one.
+  const bool turn = fabs(b.y) > fabs(b.x);
+  const Real a_re = factor * (turn ? a.y : a.x), a_im = factor * (turn ? -a.x : a.y);
+  const Real b_re = factor * (turn ? b.y : b.x), b_im = factor * (turn ? -b.x : b.y);
+  const Real ratio = b_im / b_re;
+  const Real divisor = b_re + b_im * ratio;
+  return make_scalar((a_re + a_im * ratio) / divisor, (a_im - a_re * ratio) / divisor);
+}
+#else
+typedef Real Scalar;
+
+#define make_scalar(re, im) ((Real)(re))
+FUNCTION Real real_part(Scalar a) { return a; }
+#define imag_part(a) ((Real)0)
+FUNCTION Real modulus(Scalar a) { return fabs(a); }
+FUNCTION Real pivot_size(Scalar a) { return fabs(a); }
+FUNCTION Real largest_part(Scalar a) { return fabs(a); }
+FUNCTION Scalar times(Scalar a, Scalar b) { return a * b; }
+FUNCTION Scalar minus_product(Scalar c, Scalar a, Scalar b) { return c - a * b; }
+FUNCTION Scalar divided(Scalar a, Scalar b) { return a / b; }
+#endif
+
+#define ZERO make_scalar(0, 0)
+
+FUNCTION bool is_zero(Scalar a) { return real_part(a) == 0 && imag_part(a) == 0; }
+FUNCTION Scalar conjugated(Scalar a) { return make_scalar(real_part(a), -imag_part(a)); }
+
+#define MATRIX_OF(Type, name) ARRAY(Type, name), Index name##_ld
+#define MATRIX(name) MATRIX_OF(Scalar, name)
+#define ENTRY(name, i, j) AT(name, (i) + (j) * name##_ld)
+
+#define FOR_EACH_ROW(i, rows) \
+  for (Index i = (Index)group_x() * GROUP_SIZE + local_id(); i < (rows); i += (Index)groups_x() * GROUP_SIZE)
+#define FOR_EACH_ENTRY(i, j, rows, cols)                 \
+  for (Index j = group_y(); j < (cols); j += groups_y()) \
+    FOR_EACH_ROW (i, rows)

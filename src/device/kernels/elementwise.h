@@ -1,0 +1,45 @@
+KERNEL fill_words(Index rows, Index cols, MATRIX_OF(int, a), int value) {
+  FOR_EACH_ENTRY (i, j, rows, cols) {
+    ENTRY(a, i, j) = value;
+  }
+}
+
+KERNEL copy_matrix(Index rows, Index cols, MATRIX(from), MATRIX(to)) {
+  FOR_EACH_ENTRY (i, j, rows, cols) {
+    ENTRY(to, i, j) = ENTRY(from, i, j);
+  }
+}
+
+/// `rows` and `cols` are those of `from`.
+KERNEL transpose_matrix(Index rows, Index cols, MATRIX(from), MATRIX(to)) {
+  LOCAL Scalar tile[TRANSPOSE_TILE][TRANSPOSE_TILE + 1];
+  const Index tiles_down = (rows + TRANSPOSE_TILE - 1) / TRANSPOSE_TILE;
+  const Index tiles = tiles_down * ((cols + TRANSPOSE_TILE - 1) / TRANSPOSE_TILE);
+  const int near = local_id() % TRANSPOSE_TILE;
+  for (Index t = group_x(); t < tiles; t += groups_x()) {
+    const Index top = t % tiles_down * TRANSPOSE_TILE, left = t / tiles_down * TRANSPOSE_TILE;
+    for (int far = local_id() / TRANSPOSE_TILE; far < TRANSPOSE_TILE; far += GROUP_SIZE / TRANSPOSE_TILE) {
+      if (top + near < rows && left + far < cols) tile[far][near] = ENTRY(from, top + near, left + far);
+    }
+    group_barrier();
+    for (int far = local_id() / TRANSPOSE_TILE; far < TRANSPOSE_TILE; far += GROUP_SIZE / TRANSPOSE_TILE) {
+      if (top + far < rows && left + near < cols) ENTRY(to, left + near, top + far) = tile[near][far];
+    }
+    group_barrier();
+  }
+}
+
+KERNEL scale_matrix(Index rows, Index cols, MATRIX(a), Index lowest, Index highest, int shift, int by_column,
+                    ARRAY(int, column_shifts)) {
+  FOR_EACH_ENTRY (i, j, rows, cols) {
+    if (j - i < lowest || j - i > highest) continue;
+    const int total = shift + (by_column ? AT(column_shifts, j) : 0);
+    const Scalar before = ENTRY(a, i, j);
+    Scalar after = make_scalar(ldexp(real_part(before), total), ldexp(imag_part(before), total));
+    // A pivot that rounds to zero would call a regular matrix singular.
+    if (lowest == 0 && i == j && is_zero(after) && !is_zero(before)) {
+      after = make_scalar(copysign(REAL_MIN * REAL_EPSILON, real_part(before)), 0);
+    }
+    ENTRY(a, i, j) = after;
+  }
+}

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "device/laswp.hpp"
+#include "device/lu_leaf.hpp"
+#include "device/trsm.hpp"
+
+namespace lapwing::device {
+
+/// A panel in buffers of its own, so that the side lane can factor it while the main lane changes the matrix.
+template <Scalar T>
+class LuPanel {
+ public:
+  LuPanel(Lane& side, Index rows, Index cols)
+      : side_(side),
+        buffer_(side.take<T>(rows, cols)),
+        pivots_(side.take<Pivot>(cols)),
+        leaf_(side, rows, cols) {
+    side.reserve_products(precision_of<T>, rows, cols / 2, cols / 2);
+  }
+
+  /// Starts on these columns, which have `origin` finished rows above them.
+  void load(Lane& main, Input<T> columns, Index origin) {
+    panel_ = buffer_({0, columns.rows}, {0, columns.cols});
+    origin_ = origin;
+    copy(main, columns, panel_);
+    side_.wait_for(main);
+  }
+
+  void factor() {
+    factor_recursively(
+        side_, panel_, pivots_.row_range({0, panel_.cols}), origin_,
+        [&](Matrix<T> A, Pivots pivots, Index origin) { return leaf_.try_factor(A, pivots, origin); });
+  }
+
+  void store(Lane& main, Matrix<T> columns, Pivots pivots) {
+    main.wait_for(side_);
+    main.launch<T>(Kernel::store_panel, entry_grid(main, panel_.rows, panel_.cols), panel_.rows, panel_.cols,
+                   panel_, pivots_.data, columns, pivots.data);
+  }
+
+ private:
+  Lane& side_;
+  Matrix<T> buffer_;
+  Pivots pivots_;
+  LuLeaf<T> leaf_;
+  Matrix<T> panel_;
+  Index origin_ = 0;
+};
+
+/// P A = L U with one panel of look-ahead: while `main` updates the trailing matrix, `side` factors the next
+/// panel. The constructor takes all the memory, and nothing here waits for the device.
+template <Scalar T>
+class Lu {
+ public:
+  Lu(Turn& turn, Index m, Index n)
+      : main_(turn.main()), diagonal_{0, std::min(m, n)}, panel_(turn.side(), m, panel_after({}).size()) {
+    main_.reserve_products(precision_of<T>, m, n, panel_after({}).size());
+    main_.wait_for(turn.side());  // the side lane may have prepared its buffers
+  }
+
+  void factor(Matrix<T> A, Pivots pivots) {
+    const auto from = [&](Range k) { return Range{k.begin, A.rows}; };
+    const auto update = [&](Range k, Range cols) {
+      eliminate(main_, A(from(k), k), pivots.row_range(k), k.begin, A(from(k), cols));
+    };
+
+    Range k = panel_after({});
+    panel_.load(main_, A.columns(k), 0);
+    while (!k.empty()) {
+      const Range next = panel_after(k);
+      panel_.factor();
+      panel_.store(main_, A(from(k), k), pivots.row_range(k));
+
+      update(k, next);  // the critical path goes first
+      panel_.load(main_, A(from(next), next), next.begin);
+      update(k, {next.end, A.cols});  // this hides the next panel
+      laswp(main_, A(from(k), {0, k.begin}), pivots.row_range(k), k.begin, Order::forward);
+      k = next;
+    }
+  }
+
+ private:
+  Range panel_after(Range k) const {
+    const Tuning& tuning = main_.tuning();
+    const Range rest = diagonal_.after(k);
+    Index width = tuning.lu_narrowest_panel;
+    while (width < tuning.lu_widest_panel && rest.size() > width * tuning.lu_panels_left) width *= 2;
+    return rest.first(width);
+  }
+
+  Lane& main_;
+  Range diagonal_;
+  LuPanel<T> panel_;
+};
+
+}  // namespace lapwing::device

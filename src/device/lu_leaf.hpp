@@ -1,0 +1,88 @@
+#pragma once
+
+#include "device/elementwise.hpp"
+
+namespace lapwing::device {
+
+/// Factors the narrow leaves of a panel, each with the best means that the device has for its height.
+template <Scalar T>
+class LuLeaf {
+ public:
+  /// For the leaves of panels with up to this many rows and columns.
+  LuLeaf(Lane& lane, Index rows, Index cols)
+      : lane_(lane),
+        offers_(lane.take<T>(LU_LEAF_WIDTH, 2 * (lane.group_size() + 1))),
+        offered_rows_(lane.take<int>(lane.group_size(), 2)) {
+    if (width(LeafKind::registers, rows) > 0) return;
+    // Bounds the repair, which one group does alone, to well under a second.
+    constexpr double most_repair_work = 2e9;
+    const auto repairable = static_cast<Index>(std::sqrt(most_repair_work / static_cast<double>(rows)));
+    const Index vendor_width = std::min({cols, repairable, width(LeafKind::vendor, rows)});
+    if (vendor_width == 0) return;
+    backup_ = lane.take<T>(rows, vendor_width);
+    scratch_ =
+        lane.take_bytes(lane.device().vendor_leaf_scratch(precision_of<T>, rows, vendor_width, backup_.ld));
+  }
+
+  /// False if A is too wide for a leaf.
+  bool try_factor(Matrix<T> A, Pivots pivots, Index origin) {
+    if (const Index most = width(LeafKind::registers, A.rows); most > 0) {
+      if (A.cols > most) return false;
+      ++lane_.counters().register_leaves;
+      lane_.queue().factor(
+          {LeafKind::registers, precision_of<T>, Untyped<void>::of(A), pivots.data, origin, {}});
+      return true;
+    }
+    if (A.cols <= backup_.cols &&
+        lane_.device().vendor_leaf_scratch(precision_of<T>, A.rows, A.cols, A.ld) <= scratch_.size()) {
+      factor_by_vendor(A, pivots, origin);
+      return true;
+    }
+    if (A.cols > std::min<Index>(LU_LEAF_WIDTH, lane_.tuning().lu_leaf_width)) return false;
+    if (A.rows <= lane_.tuning().lu_short_leaf_rows) {
+      ++lane_.counters().short_leaves;
+      lane_.launch<T>(Kernel::factor_short_leaf, {}, A.rows, static_cast<int>(A.cols), A, pivots.data,
+                      static_cast<int>(origin));
+    } else {
+      factor_column_by_column(A, pivots, origin);
+    }
+    return true;
+  }
+
+ private:
+  Index width(LeafKind kind, Index rows) const {
+    const Tuning& tuning = lane_.tuning();
+    if (!(kind == LeafKind::registers ? tuning.register_leaf : tuning.vendor_leaf)) return 0;
+    return std::min(tuning.lu_leaf_width, lane_.device().leaf_width(kind, precision_of<T>, rows));
+  }
+
+  /// A vendor may invert its pivots. Where that was unsafe, the repair starts over from a copy; the host need
+  /// not wait to find out.
+  void factor_by_vendor(Matrix<T> A, Pivots pivots, Index origin) {
+    ++lane_.counters().vendor_leaves;
+    const Matrix<T> original = backup_({0, A.rows}, {0, A.cols});
+    copy(lane_, A, original);
+    lane_.queue().factor(
+        {LeafKind::vendor, precision_of<T>, Untyped<void>::of(A), pivots.data, origin, scratch_});
+    lane_.launch<T>(Kernel::repair_vendor_leaf, {}, A.rows, static_cast<int>(A.cols), A, original,
+                    pivots.data, static_cast<int>(origin));
+  }
+
+  /// Groups cannot wait for each other, so they exchange their candidates at the end of a launch.
+  void factor_column_by_column(Matrix<T> A, Pivots pivots, Index origin) {
+    ++lane_.counters().tall_leaves;
+    const Grid grid{std::min(ceil_div(A.rows, lane_.group_size()), lane_.group_size())};
+    for (int column = -1; column < A.cols; ++column) {
+      lane_.launch<T>(Kernel::factor_leaf_column, grid, A.rows, static_cast<int>(A.cols), column, A,
+                      pivots.data, static_cast<int>(origin), offers_, offered_rows_);
+    }
+  }
+
+  Lane& lane_;
+  Matrix<T> offers_;
+  Matrix<int> offered_rows_;
+  Matrix<T> backup_;
+  std::span<std::byte> scratch_;
+};
+
+}  // namespace lapwing::device

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "device/context.hpp"
+#include "device/kernels/constants.h"
+
+namespace lapwing::device {
+
+/// Reduces each column of A, or each row, to one entry of `results`.
+template <Scalar T>
+void reduce_lines(Lane& lane, Matrix<const T> A, bool rows, int reduction, Real<T> factor, Real<T>* results) {
+  const Index lines = rows ? A.rows : A.cols;
+  // Neighbouring threads take neighbouring rows, so that they read neighbouring memory either way.
+  const int side_by_side =
+      rows ? static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min<Index>(lines, 32)))) : 1;
+  lane.launch<T>(Kernel::reduce_lines, {std::min(ceil_div(lines, side_by_side), lane.full_grid())}, lines,
+                 rows ? A.cols : A.rows, A.data, rows ? 1 : A.ld, rows ? A.ld : 1, side_by_side, reduction,
+                 factor, results);
+}
+
+/// The norm of `factor` times A, squared if it is the Frobenius norm. Waits for the device.
+template <Scalar T>
+Real<T> scaled_norm(Lane& lane, Norm norm, Matrix<const T> A, Real<T> factor) {
+  using R = Real<T>;
+  const bool rows = norm == Norm::infinity;
+  const Matrix<R> lines = lane.take<R>(rows ? A.rows : A.cols);
+  const Matrix<R> total = lane.take<R>(1);
+  const int of_a_line = norm == Norm::largest     ? REDUCE_LARGEST
+                        : norm == Norm::frobenius ? REDUCE_SQUARES
+                                                  : REDUCE_SUM;
+  reduce_lines(lane, A, rows, of_a_line, factor, lines.data);
+  reduce_lines<R>(lane, lines, false, norm == Norm::frobenius ? REDUCE_SUM : REDUCE_LARGEST, 1, total.data);
+  R result = 0;
+  lane.transfer(Direction::to_host, as_bytes(total), as_bytes(Matrix<R>{&result, 1, 1, 1}));
+  return result;
+}
+
+}  // namespace lapwing::device

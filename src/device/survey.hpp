@@ -1,0 +1,91 @@
+// What one pass over an array finds out: whether it is fit to compute with, and at what scale.
+#pragma once
+
+#include "device/elementwise.hpp"
+
+namespace lapwing {
+
+struct Survey {
+  bool finite = true;
+  bool all_zero = true;
+  /// The binary exponents of the largest and the smallest nonzero real or imaginary part.
+  int largest = 0;
+  int smallest = 0;
+  /// From 1, the first zero on the diagonal, or the first pivot out of range; 0 if there is none.
+  Index first_fault = 0;
+};
+
+}  // namespace lapwing
+
+namespace lapwing::device {
+
+/// Surveys in device memory, a slot each. They are queued one by one, and read with one wait.
+class Surveys {
+ public:
+  Surveys(Lane& lane, Index slots) : lane_(lane), words_(lane.take<int>(SURVEY_WORDS, slots)) {
+    fill(lane, words_, 0);
+  }
+
+  template <Scalar T>
+  Index add(Matrix<const T> A, Band band) {
+    const Index slot = claim(1);
+    if (!A.empty()) launch(entry_grid(lane_, A.rows, A.cols), A, band, slot, 0);
+    return slot;
+  }
+
+  /// A slot for each column, from the returned one on.
+  template <Scalar T>
+  Index add_columns(Matrix<const T> A) {
+    const Index slot = claim(A.cols);
+    const Range all{0, A.cols};
+    for (Range k = all.first(most_groups_in_y); !k.empty(); k = all.after(k).first(most_groups_in_y)) {
+      launch({entry_grid(lane_, A.rows, k.size()).x, k.size()}, A.columns(k), whole_matrix, slot + k.begin,
+             words_.ld);
+    }
+    return slot;
+  }
+
+  Index add_pivots(Matrix<const Pivot> pivots) {
+    const Index slot = claim(1);
+    lane_.launch<float>(Kernel::survey_pivots, entry_grid(lane_, pivots.rows, 1), pivots.rows, pivots.data,
+                        address(slot));
+    return slot;
+  }
+
+  /// Waits for the device, unless the slot came along with an earlier read.
+  Survey read(Index slot) {
+    if (slot * SURVEY_WORDS >= std::ssize(fetched_)) {
+      fetched_.resize(static_cast<std::size_t>(used_ * SURVEY_WORDS));
+      lane_.transfer(Direction::to_host, as_bytes(words_.columns({0, used_})),
+                     as_bytes(Matrix<int>{fetched_.data(), SURVEY_WORDS, used_, SURVEY_WORDS}));
+    }
+    const int* word = fetched_.data() + slot * SURVEY_WORDS;
+    const bool all_zero = word[SURVEY_LARGEST] == 0;
+    return {.finite = word[SURVEY_LARGEST] != SURVEY_NOT_FINITE,
+            .all_zero = all_zero,
+            .largest = all_zero ? 0 : word[SURVEY_LARGEST] - SURVEY_BIAS,
+            .smallest = all_zero ? 0 : SURVEY_BIAS - word[SURVEY_SMALLEST],
+            .first_fault = word[SURVEY_FAULT] == 0 ? 0 : Index{INT32_MAX} - word[SURVEY_FAULT] + 1};
+  }
+
+ private:
+  Index claim(Index count) {
+    if (used_ + count > words_.cols) throw std::logic_error("more surveys than slots");
+    used_ += count;
+    return used_ - count;
+  }
+  int* address(Index slot) const { return words_.data + slot * words_.ld; }
+
+  template <Scalar T>
+  void launch(Grid grid, Matrix<const T> A, Band band, Index slot, Index stride_in_y) {
+    lane_.launch<T>(Kernel::survey_matrix, grid, A.rows, A.cols, A, band.lowest, band.highest, address(slot),
+                    stride_in_y);
+  }
+
+  Lane& lane_;
+  Matrix<int> words_;
+  Index used_ = 0;
+  std::vector<int> fetched_;
+};
+
+}  // namespace lapwing::device

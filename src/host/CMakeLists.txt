@@ -1,0 +1,35 @@
+add_library(lapwing SHARED
+  arguments.cpp call.cpp context.cpp describe.cpp interop.cpp memory.cpp outcome.cpp plugins.cpp routing.cpp
+  settings.cpp cpu/extremes.cpp cpu/gate.cpp)
+add_library(lapwing::lapwing ALIAS lapwing)
+
+set(letters s d c z)
+set(scalars float double lapwing_complex_float lapwing_complex_double)
+set(reals float double float double)
+foreach(LETTER SCALAR REAL IN ZIP_LISTS letters scalars reals)
+  foreach(residence host device)
+    set(RESIDENCE lapwing::Residence::${residence})
+    string(REPLACE "host_" "" PREFIX lapwing_${residence}_${LETTER})
+    configure_file(routines/forwarders.inc.in ${LETTER}_${residence}.inc @ONLY)
+  endforeach()
+  configure_file(routines/precision.cpp.in ${LETTER}_routines.cpp @ONLY)
+  target_sources(lapwing PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${LETTER}_routines.cpp)
+endforeach()
+
+if(LAPWING_LAPACK_LIBRARIES)
+  target_sources(lapwing PRIVATE cpu/other_lapack.cpp)
+else()
+  target_sources(lapwing PRIVATE cpu/openblas.cpp)
+  target_link_options(lapwing PRIVATE LINKER:--wrap=getenv)
+endif()
+
+target_compile_definitions(lapwing PRIVATE LAPWING_VERSION="${PROJECT_VERSION}")
+target_include_directories(lapwing PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(lapwing SYSTEM PRIVATE ${LAPWING_LAPACKE_INCLUDE_DIR} ${LAPWING_CBLAS_INCLUDE_DIR})
+target_link_libraries(lapwing PRIVATE lapwing_device lapwing_platform ${lapwing_lapack} Threads::Threads)
+# It stays loaded after dlclose, since its threads and the default context do.
+target_link_options(lapwing PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+lapwing_seal(lapwing)
+set_target_properties(lapwing PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+install(TARGETS lapwing EXPORT lapwing)

@@ -1,0 +1,82 @@
+#include "host/arguments.hpp"
+
+#include "device/context.hpp"
+#include "platform/platform.hpp"
+
+namespace lapwing {
+
+Outcome Extent::check_on_host(bool expected_on_device) const {
+  if (platform::is_readable(start)) return {};
+  return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not host memory. ",
+                         expected_on_device
+                             ? "This context's device is the CPU: use the context that owns the memory"
+                             : "For device memory, call the lapwing_device_ form");
+}
+
+Outcome Extent::check_on_device(device::Device& device) const {
+  if (device.can_address(start, bytes)) return {};
+  return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not ", bytes, " bytes of memory on ",
+                         device.info().id,
+                         ". Check the sizes, and take device memory from lapwing_device_malloc");
+}
+
+Arguments::Arguments(lapwing_layout layout) : by_rows_(layout == LAPWING_ROW_MAJOR) {
+  if (!by_rows_ && layout != LAPWING_COL_MAJOR) {
+    fail(invalid("layout = ", static_cast<int>(layout), " must be LAPWING_ROW_MAJOR or LAPWING_COL_MAJOR"));
+  }
+}
+
+void Arguments::fail(Outcome outcome) {
+  if (!failure_.failed()) failure_ = std::move(outcome);
+}
+
+void Arguments::size(Parameter parameter, Index value, Index least) {
+  leading_dimension(parameter, "", value, least);
+}
+
+std::size_t Arguments::option(Parameter parameter, char value, std::string_view letters) {
+  const std::locale& plain = std::locale::classic();
+  const std::size_t found = letters.find(std::toupper(value, plain));
+  if (found != std::string_view::npos) return found;
+  const std::string shown =
+      std::isprint(value, plain) ? text("'", value, "'") : text("character ", int{value});
+  fail(parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", shown, " must be one of the letters ", letters));
+  return 0;
+}
+
+Norm Arguments::norm(Parameter parameter, char value) {
+  constexpr std::array norms{Norm::largest,  Norm::one,       Norm::one,
+                             Norm::infinity, Norm::frobenius, Norm::frobenius};
+  return norms[option(parameter, value, "M1OIFE")];
+}
+
+void Arguments::leading_dimension(Parameter parameter, const char* suffix, Index ld, Index least) {
+  if (ld < least || ld > INT32_MAX) {
+    fail(parameter.fault(LAPWING_INVALID_ARGUMENT, suffix, " = ", ld, " must be from ", least,
+                         " to 2^31 - 1"));
+  }
+}
+
+void Arguments::result(const char* name, const void* place) {
+  if (failure().failed() || (place != nullptr && platform::is_readable(place))) return;
+  array_failure_ = invalid(name, " = ", place, " must point to host memory");
+}
+
+void Arguments::array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
+                      std::size_t alignment) {
+  if (failure().failed() || shape.rows == 0 || shape.cols == 0) return;
+  const std::size_t bytes = device::Lane::bytes_of((shape.cols - 1) * shape.ld + shape.rows, 1, element_size);
+  if (data == nullptr) {
+    array_failure_ = parameter.fault(LAPWING_INVALID_ARGUMENT, " is null");
+  } else if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    array_failure_ =
+        parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", data, " is not aligned to ", alignment, " bytes");
+  } else if (bytes >> 57 != 0) {
+    array_failure_ =
+        parameter.fault(LAPWING_INVALID_ARGUMENT, " would be larger than any address space. Check the sizes");
+  } else {
+    extents_.at(extent_count_++) = {parameter, data, bytes};
+  }
+}
+
+}  // namespace lapwing

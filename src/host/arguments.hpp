@@ -1,0 +1,101 @@
+// LAPACK's checks of arguments, and ours of pointers. Positions are those of the Fortran routine.
+#pragma once
+
+#include <array>
+
+#include "device/backend.hpp"
+#include "host/outcome.hpp"
+
+namespace lapwing {
+
+struct Parameter {
+  int position = 0;  // 0 if the Fortran routine has no such argument
+  const char* name = "";
+
+  template <class... Parts>
+  Outcome fault(lapwing_status status, const Parts&... parts) const {
+    return {status, text(name, parts...), -position};
+  }
+  Outcome not_finite() const {
+    return fault(LAPWING_NOT_FINITE, " holds a NaN or an Inf. Nothing was changed");
+  }
+};
+
+/// A caller's array. Stored by rows, it is the transpose that `stored` shows.
+template <class T>
+struct Operand {
+  Parameter parameter;
+  Matrix<T> stored;
+  bool by_rows = false;
+
+  /// The same memory as a column-major matrix: the transpose, if it is stored by rows.
+  Operand as_stored() const { return {parameter, stored, false}; }
+};
+
+/// The bytes of a caller's array.
+struct Extent {
+  Parameter parameter;
+  const void* start = nullptr;
+  std::size_t bytes = 0;
+
+  Outcome check_on_host(bool expected_on_device) const;
+  Outcome check_on_device(device::Device& device) const;
+};
+
+/// Collects the first failure. After one, the values that it returns are not to be used.
+class Arguments {
+ public:
+  Arguments() = default;
+  explicit Arguments(lapwing_layout layout);
+
+  void size(Parameter parameter, Index value, Index least = 0);
+  Op op(Parameter parameter, char value) { return static_cast<Op>(option(parameter, value, "NTC")); }
+  Uplo uplo(Parameter parameter, char value) { return static_cast<Uplo>(option(parameter, value, "UL")); }
+  Diag diag(Parameter parameter, char value) { return static_cast<Diag>(option(parameter, value, "NU")); }
+  Norm norm(Parameter parameter, char value);
+
+  /// Its leading dimension is the next argument. An array that is not `needed` may be null, and comes back
+  /// empty.
+  template <class T>
+  Operand<T> matrix(Parameter parameter, T* data, Index rows, Index cols, Index ld, bool needed = true) {
+    if (by_rows_) std::swap(rows, cols);
+    // LAPACKE lets the leading dimension of an empty row be 0.
+    leading_dimension({parameter.position + 1, "ld"}, parameter.name, ld,
+                      by_rows_ ? rows : std::max<Index>(rows, 1));
+    if (!needed) return {parameter, {}, by_rows_};
+    array(parameter, data, {rows, cols, ld}, sizeof(T), alignof(T));
+    return {parameter, {data, rows, cols, ld}, by_rows_};
+  }
+
+  template <class T>
+  Operand<T> vector(Parameter parameter, T* data, Index length) {
+    array(parameter, data, {length, 1, length}, sizeof(T), alignof(T));
+    return {parameter, {data, length, 1, length}};
+  }
+
+  /// A single result, which is in host memory in every call.
+  void result(const char* name, const void* place);
+
+  struct Shape {
+    Index rows, cols, ld;
+  };
+  void leading_dimension(Parameter parameter, const char* suffix, Index ld, Index least);
+  void array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
+             std::size_t alignment);
+
+  /// LAPACK's own checks come first, then those of the arrays.
+  const Outcome& failure() const { return failure_.failed() ? failure_ : array_failure_; }
+  std::span<const Extent> extents() const { return std::span(extents_).first(extent_count_); }
+
+ private:
+  std::size_t option(Parameter parameter, char value, std::string_view letters);
+  void fail(Outcome outcome);
+
+  bool by_rows_ = false;
+  Outcome failure_;
+  Outcome array_failure_;
+  std::array<Extent, 4> extents_;
+  std::size_t extent_count_ = 0;
+};
+
+}  // namespace lapwing

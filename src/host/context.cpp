@@ -1,0 +1,109 @@
+#include "host/context.hpp"
+
+#include <numeric>
+
+#include "host/outcome.hpp"
+#include "host/plugins.hpp"
+#include "host/testing.hpp"
+
+namespace lapwing {
+namespace {
+
+/// The indices of a plug-in's GPUs, the most wanted first.
+std::vector<std::size_t> ranked_gpus(const Plugin& plugin) {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < plugin.devices.size(); ++i) {
+    if (plugin.devices[i].is_gpu) order.push_back(i);
+  }
+  if (order.empty()) return order;
+  const std::optional<std::size_t> current = plugin.backend->current_device();
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) {
+    return std::pair{i == current, plugin.devices[i].units * plugin.devices[i].clock_mhz};
+  });
+  return order;
+}
+
+std::unique_ptr<device::Context> open_best_gpu(std::size_t memory_limit) {
+  for (const char* name : plugin_names) {
+    const Plugin& plugin = find_plugin(name);
+    for (const std::size_t index : ranked_gpus(plugin)) {
+      try {
+        return std::make_unique<device::Context>(plugin.backend->open(index, nullptr), memory_limit);
+      } catch (const Error&) {
+        continue;  // asking for it by name tells why
+      }
+    }
+  }
+  return nullptr;
+}
+
+device::OpenDevice open_named(const DeviceName& name, void* callers_queue) {
+  const Plugin& plugin = require_plugin(name.backend, name.index);
+  if (name.index || callers_queue != nullptr) return plugin.backend->open(name.index, callers_queue);
+  const auto gpu = std::ranges::find_if(plugin.devices, &device::DeviceInfo::is_gpu);
+  const auto first = static_cast<std::size_t>(gpu != plugin.devices.end() ? gpu - plugin.devices.begin() : 0);
+  return plugin.backend->open(plugin.backend->current_device().value_or(first), nullptr);
+}
+
+}  // namespace
+}  // namespace lapwing
+
+using namespace lapwing;
+
+lapwing_context::lapwing_context(const DeviceName& name, void* callers_queue)
+    : automatic_(name.backend == "auto"), memory_limit_(memory_limit()), settled_(!automatic_) {
+  if (automatic_ || name.backend == "cpu") return;
+  gpu_ = std::make_unique<device::Context>(open_named(name, callers_queue), memory_limit_);
+}
+
+lapwing_context& lapwing_context::resolve(lapwing_context* ctx) {
+  if (ctx != nullptr) return *ctx;
+  // Never destroyed: at exit the driver may be gone first, and other threads may still be in a call.
+  static auto* const process_default = new lapwing_context(parse_device_name(nullptr));
+  return *process_default;
+}
+
+device::Context* lapwing_context::gpu() {
+  if (!settled_) {
+    const std::scoped_lock lock(starting_);
+    if (!settled_) gpu_ = open_best_gpu(memory_limit_);
+    settled_ = true;
+  }
+  return gpu_.get();
+}
+
+const char* lapwing_context::device_name() {
+  return gpu() != nullptr ? gpu_->device->info().id.c_str() : "cpu";
+}
+
+lapwing_status lapwing_create(lapwing_context** ctx, const char* device) {
+  return guarded(__func__, [&] {
+    if (ctx == nullptr) return invalid("ctx is null");
+    *ctx = nullptr;
+    *ctx = new lapwing_context(parse_device_name(device));
+    return Outcome{};
+  });
+}
+
+void lapwing_destroy(lapwing_context* ctx) { delete ctx; }
+
+const char* lapwing_context_device(lapwing_context* ctx) {
+  const char* name = "";
+  guarded(__func__, [&] {
+    name = lapwing_context::resolve(ctx).device_name();
+    return Outcome{};
+  });
+  return name;
+}
+
+lapwing_status lapwing_trim(lapwing_context* ctx) {
+  return guarded(__func__, [&] {
+    if (device::Context* gpu = lapwing_context::resolve(ctx).gpu_if_started()) {
+      const device::Turn turn(*gpu);
+      gpu->pool.trim(*gpu->device);
+    }
+    return Outcome{};
+  });
+}
+
+device::Context* lapwing_internal_gpu(lapwing_context* ctx) { return ctx->gpu_if_started(); }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "device/context.hpp"
+#include "host/settings.hpp"
+
+struct lapwing_context {
+ public:
+  /// `callers_queue` is a stream or queue of the named back end, or null.
+  explicit lapwing_context(const lapwing::DeviceName& name, void* callers_queue = nullptr);
+
+  /// The process's default context if `ctx` is null.
+  static lapwing_context& resolve(lapwing_context* ctx);
+
+  bool automatic() const { return automatic_; }
+  /// Null on the CPU. Under "auto", the first call looks for a GPU and starts it.
+  lapwing::device::Context* gpu();
+  /// Null also if "auto" has had no need of one yet.
+  lapwing::device::Context* gpu_if_started() { return settled_ ? gpu_.get() : nullptr; }
+  /// Lives as long as the process.
+  const char* device_name();
+
+ private:
+  bool automatic_;
+  std::size_t memory_limit_;
+  std::mutex starting_;
+  std::atomic<bool> settled_;
+  std::unique_ptr<lapwing::device::Context> gpu_;
+};

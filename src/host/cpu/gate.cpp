@@ -1,0 +1,57 @@
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "host/cpu/library.hpp"
+#include "platform/platform.hpp"
+
+namespace lapwing::cpu {
+namespace {
+
+/// OpenBLAS keeps an LU on one thread up to 10000 entries.
+constexpr double most_entries_of_a_small_call = 8192;
+constexpr std::size_t stack_of_a_large_call = std::size_t{6} << 20;
+
+std::mutex turn;
+// A count behind a door, since a child of fork could not unlock a shared mutex that its parent had locked.
+std::mutex door;
+std::atomic<int> small_calls = 0;
+
+void close_gate() {
+  turn.lock();
+  door.lock();
+  while (small_calls > 0) std::this_thread::yield();
+}
+
+void open_gate() {
+  door.unlock();
+  turn.unlock();
+}
+
+// Handlers run last to first before a fork. This one is registered after OpenBLAS's, which stops its threads.
+std::once_flag fork_handled;
+
+struct SmallCall {
+  SmallCall() {
+    const std::scoped_lock lock(door);
+    ++small_calls;
+  }
+  SmallCall(const SmallCall&) = delete;
+  SmallCall& operator=(const SmallCall&) = delete;
+  ~SmallCall() { --small_calls; }
+};
+
+}  // namespace
+
+void pass_gate(double entries, const std::function<void()>& work) {
+  std::call_once(fork_handled, platform::around_fork, close_gate, open_gate);
+  if (entries <= most_entries_of_a_small_call) {
+    const SmallCall inside;
+    work();
+  } else {
+    const std::scoped_lock lock(turn);
+    platform::run_with_stack(stack_of_a_large_call, work);
+  }
+}
+
+}  // namespace lapwing::cpu

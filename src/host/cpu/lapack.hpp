@@ -1,0 +1,67 @@
+// LAPACKE and CBLAS by precision. Call them only inside the gate.
+#pragma once
+
+#include "device/view.hpp"
+
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+#include <cblas.h>
+#include <lapacke.h>
+
+namespace lapwing::cpu {
+
+/// CBLAS takes a complex scalar by address.
+template <Scalar T>
+auto by_cblas_rule(const T& x) {
+  if constexpr (Complex<T>) {
+    return &x;
+  } else {
+    return x;
+  }
+}
+
+inline CBLAS_TRANSPOSE as_cblas(Op op) {
+  if (op == Op::none) return CblasNoTrans;
+  return op == Op::transpose ? CblasTrans : CblasConjTrans;
+}
+
+template <Scalar T>
+void lapack_getrf(Matrix<T> A, Pivots pivots) {
+  for_type<T>(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work, LAPACKE_cgetrf_work, LAPACKE_zgetrf_work)(
+      LAPACK_COL_MAJOR, as_int(A.rows), as_int(A.cols), A.data, as_int(A.ld), pivots.data);
+}
+
+/// The views are parts of a matrix and of its pivots that have `origin` rows above them.
+template <Scalar T>
+void lapack_laswp(Matrix<T> A, Matrix<const Pivot> pivots, Index origin, Order order) {
+  for_type<T>(LAPACKE_slaswp_work, LAPACKE_dlaswp_work, LAPACKE_claswp_work, LAPACKE_zlaswp_work)(
+      LAPACK_COL_MAJOR, as_int(A.cols), A.data - origin, as_int(A.ld), as_int(origin + 1),
+      as_int(origin + pivots.rows), pivots.data - origin, order == Order::forward ? 1 : -1);
+}
+
+template <Scalar T>
+void blas_gemm(T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
+  for_type<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
+      CblasColMajor, as_cblas(A.op), as_cblas(B.op), as_int(C.rows), as_int(C.cols), as_int(A.cols()),
+      by_cblas_rule(alpha), A.stored.data, as_int(A.stored.ld), B.stored.data, as_int(B.stored.ld),
+      by_cblas_rule(beta), C.data, as_int(C.ld));
+}
+
+template <Scalar T>
+void blas_trsm(Triangle<T> A, Matrix<T> B) {
+  const CBLAS_UPLO uplo = A.uplo == Uplo::upper ? CblasUpper : CblasLower;
+  const CBLAS_DIAG diag = A.diag == Diag::unit ? CblasUnit : CblasNonUnit;
+  const Matrix<const T> stored = A.square.stored;
+  if (B.cols == 1) {
+    for_type<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+        CblasColMajor, uplo, as_cblas(A.square.op), diag, as_int(B.rows), stored.data, as_int(stored.ld),
+        B.data, 1);
+    return;
+  }
+  const T one = 1;
+  for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
+      CblasColMajor, CblasLeft, uplo, as_cblas(A.square.op), diag, as_int(B.rows), as_int(B.cols),
+      by_cblas_rule(one), stored.data, as_int(stored.ld), B.data, as_int(B.ld));
+}
+
+}  // namespace lapwing::cpu

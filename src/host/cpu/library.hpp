@@ -1,0 +1,22 @@
+// The one way into the CPU's LAPACK.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace lapwing::cpu {
+
+struct Library {
+  std::string description;
+  int threads = 0;  // 0 if unknown
+};
+
+Library describe_library();
+
+/// Runs `work`, which calls LAPACK on arrays with this many entries. OpenBLAS needs three precautions:
+/// - Threaded calls that run at once are many times slower than in turns, so large calls take turns.
+/// - A fork during a call hangs, so a fork waits until the gate is empty.
+/// - Its threaded LU overruns a small stack, so a large call from such a thread borrows another.
+void pass_gate(double entries, const std::function<void()>& work);
+
+}  // namespace lapwing::cpu

@@ -1,0 +1,12 @@
+// A LAPACK chosen with LAPWING_LAPACK_LIBRARIES, of which we know only the standard routines.
+#include "device/error.hpp"
+#include "host/cpu/lapack.hpp"
+#include "host/cpu/library.hpp"
+
+lapwing::cpu::Library lapwing::cpu::describe_library() {
+  lapack_int major = 0;
+  lapack_int minor = 0;
+  lapack_int patch = 0;
+  LAPACKE_ilaver(&major, &minor, &patch);
+  return {text("LAPACK ", major, ".", minor, ".", patch, ", chosen at build time")};
+}

@@ -1,0 +1,122 @@
+// LAPACK's speed with our promises. OpenBLAS multiplies by the inverse of a pivot, which overflows for a tiny
+// one and loses bits for a huge one. Such pivots take the recursions of the GPU routes, down to leaves that
+// divide.
+#pragma once
+
+#include "device/recursion.hpp"
+#include "host/cpu/elementwise.hpp"
+#include "host/cpu/lapack.hpp"
+
+namespace lapwing::cpu {
+
+/// LAPACK's measure of a pivot.
+template <Scalar T>
+Real<T> pivot_size(T x) {
+  return std::abs(std::real(x)) + std::abs(std::imag(x));
+}
+
+template <Scalar T>
+bool diagonal_is_safe_to_invert(Matrix<const T> A) {
+  constexpr Real<T> least = 4 * std::numeric_limits<Real<T>>::min();
+  for (Index j = 0; j < std::min(A.rows, A.cols); ++j) {
+    const Real<T> size = pivot_size(A.at(j, j));
+    if (size != 0 && !(size >= least && size <= 1 / least)) return false;
+  }
+  return true;
+}
+
+template <Scalar T>
+void gemm(Host /*on*/, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
+  if (C.empty()) return;
+  if (A.cols() > 0) {
+    blas_gemm(alpha, A, B, beta, C);
+    return;
+  }
+  for (Index j = 0; j < C.cols; ++j) {
+    for (Index i = 0; i < C.rows; ++i) C.at(i, j) = beta == T(0) ? T(0) : beta * C.at(i, j);
+  }
+}
+
+template <Scalar T>
+void trsm(Host on, Triangle<T> A, Matrix<T> B) {
+  if (B.empty()) return;
+  if (A.diag == Diag::unit || diagonal_is_safe_to_invert(A.square.stored)) {
+    blas_trsm(A, B);
+    return;
+  }
+  solve_recursively(on, A, B, 1, [](Triangle<T> entry, Matrix<T> row) {
+    const T stored = entry.square.stored.at(0, 0);
+    for (Index j = 0; j < row.cols; ++j)
+      row.at(0, j) /= entry.square.op == Op::adjoint ? conjugate(stored) : stored;
+  });
+}
+
+/// Swaps row i of A with row pivots[i] - 1 - origin, for each i in turn.
+template <Scalar T>
+void laswp(Host /*on*/, Matrix<T> A, Matrix<const Pivot> pivots, Index origin, Order order) {
+  // OpenBLAS wakes its threads for any laswp, however small.
+  constexpr Index least_swaps_for_threads = Index{1} << 16;
+  if (A.cols * pivots.rows >= least_swaps_for_threads) {
+    lapack_laswp(A, pivots, origin, order);
+    return;
+  }
+  for (Index j = 0; j < A.cols; ++j) {
+    for (Index step = 0; step < pivots.rows; ++step) {
+      const Index i = order == Order::forward ? step : pivots.rows - 1 - step;
+      std::swap(A.at(i, j), A.at(pivots.at(i) - 1 - origin, j));
+    }
+  }
+}
+
+/// LAPACK's getrf on as many columns at a time as fit a bounded backup, from which an unsafe attempt starts
+/// over.
+template <Scalar T>
+class Lu {
+ public:
+  static Index backup_size(Index m, Index n) {
+    constexpr Index most_bytes = Index{32} << 20;
+    constexpr Index least_columns = 64;
+    return std::min(m * std::min(m, n), std::max(most_bytes / Index{sizeof(T)}, m * least_columns));
+  }
+
+  explicit Lu(Matrix<T> backup) : backup_(backup) {}
+
+  void factor(Matrix<T> A, Pivots pivots) {
+    const Matrix<T> left = A.columns({0, pivots.rows});
+    factor_recursively(on_, left, pivots, 0, [this](Matrix<T> leaf, Pivots swaps, Index origin) {
+      return try_lapack(leaf, swaps, origin);
+    });
+    eliminate(on_, left, pivots, 0, A.columns({left.cols, A.cols}));
+  }
+
+ private:
+  bool try_lapack(Matrix<T> A, Pivots pivots, Index origin) {
+    if (A.rows * A.cols > backup_.rows) return false;
+    const Matrix<T> original{backup_.data, A.rows, A.cols, A.rows};
+    copy(on_, A, original);
+    lapack_getrf(A, pivots);
+    if (diagonal_is_safe_to_invert<T>(A)) {
+      for (Index j = 0; j < A.cols; ++j) pivots.at(j) += static_cast<Pivot>(origin);
+    } else {
+      copy(on_, original, A);
+      factor_recursively(on_, A, pivots, origin, try_single_column);
+    }
+    return true;
+  }
+
+  static bool try_single_column(Matrix<T> A, Pivots pivots, Index origin) {
+    if (A.cols > 1) return false;
+    const std::span column(A.data, static_cast<std::size_t>(A.rows));
+    const auto pivot = std::ranges::max_element(column, {}, pivot_size<T>);
+    pivots.at(0) = static_cast<Pivot>(origin + (pivot - column.begin()) + 1);
+    std::swap(column.front(), *pivot);
+    if (column.front() == T(0)) return true;
+    for (T& entry : column.subspan(1)) entry /= column.front();
+    return true;
+  }
+
+  Host on_;
+  Matrix<T> backup_;
+};
+
+}  // namespace lapwing::cpu

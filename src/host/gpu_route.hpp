@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+
+#include "device/lu.hpp"
+#include "device/norm.hpp"
+#include "device/survey.hpp"
+#include "host/routing.hpp"
+
+namespace lapwing {
+
+/// What a routine needs of the place where it runs, on a device. cpu::Route has the same members.
+class GpuRoute {
+ public:
+  GpuRoute(device::Turn& turn, Residence residence) : turn_(turn), residence_(residence) {}
+
+  /// The first argument of gemm, trsm and the other operations.
+  device::Lane& on() { return turn_.main(); }
+
+  template <class T>
+  Matrix<T> take(Index rows, Index cols) {
+    return on().take<T>(rows, cols);
+  }
+  template <Scalar T>
+  void reserve_products(Index m, Index n, Index k) {
+    on().reserve_products(precision_of<T>, m, n, k);
+  }
+  template <Scalar T>
+  device::Lu<T> prepare_lu(Index m, Index n) {
+    return {turn_, m, n};
+  }
+
+  /// Kernels load a complex number in one piece, so they need twice the alignment that C gives it.
+  template <class T>
+  bool can_work_in(Matrix<T> callers) const {
+    return residence_ == Residence::device && reinterpret_cast<std::uintptr_t>(callers.data) % sizeof(T) == 0;
+  }
+  template <class T>
+  void fetch(Input<T> callers, Matrix<T> ours) {
+    on().transfer(across(device::Direction::to_device), as_bytes(callers), as_bytes(ours));
+  }
+  template <class T>
+  void deliver(Input<T> ours, Matrix<T> callers) {
+    on().transfer(across(device::Direction::to_host), as_bytes(ours), as_bytes(callers));
+  }
+  /// A copy of host values where the operations can read them.
+  Matrix<const int> publish(Matrix<const int> values) {
+    const Matrix<int> copy = take<int>(values.rows, values.cols);
+    on().transfer(device::Direction::to_device, as_bytes(values), as_bytes(copy));
+    return copy;
+  }
+  Pivot peek(const Pivot* ours) {
+    Pivot value = 0;
+    on().transfer(device::Direction::to_host, as_bytes(Matrix<const Pivot>{ours, 1, 1, 1}),
+                  as_bytes(Pivots{&value, 1, 1, 1}));
+    return value;
+  }
+
+  /// These only queue the work and give a ticket. `read` waits, once for all tickets so far.
+  template <class T>
+  Index survey(Matrix<T> A, Band band = whole_matrix) {
+    return surveys().add(Input<std::remove_const_t<T>>(A), band);
+  }
+  Index survey_pivots(Matrix<const Pivot> pivots) { return surveys().add_pivots(pivots); }
+  Survey read(Index ticket) { return surveys().read(ticket); }
+
+  template <Scalar T>
+  std::vector<Survey> survey_columns(Matrix<const T> A) {
+    device::Surveys columns(on(), A.cols);
+    columns.add_columns(A);
+    std::vector<Survey> found;
+    found.reserve(static_cast<std::size_t>(A.cols));
+    for (Index j = 0; j < A.cols; ++j) found.push_back(columns.read(j));
+    return found;
+  }
+
+  void finish() { on().queue().synchronize(); }
+
+  bool has_written = false;  // to a caller's array
+
+ private:
+  device::Direction across(device::Direction for_host) const {
+    return residence_ == Residence::host ? for_host : device::Direction::within_device;
+  }
+  device::Surveys& surveys() {
+    constexpr Index most_in_a_call = 8;
+    return surveys_ ? *surveys_ : surveys_.emplace(on(), most_in_a_call);
+  }
+
+  device::Turn& turn_;
+  Residence residence_;
+  std::optional<device::Surveys> surveys_;
+};
+
+}  // namespace lapwing

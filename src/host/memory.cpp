@@ -1,0 +1,170 @@
+// Device memory and transfers.
+#include <cstdlib>
+#include <map>
+
+#include "host/arguments.hpp"
+#include "host/context.hpp"
+#include "host/cpu/elementwise.hpp"
+#include "host/owned_memory.hpp"
+
+namespace lapwing {
+namespace {
+
+using device::Direction;
+
+struct OwnedMemory {
+  std::mutex mutex;
+  std::map<const void*, std::string_view> device_of;
+};
+
+OwnedMemory& owned_memory() {
+  static auto* const owned = new OwnedMemory;  // callers may free from their own destructors at exit
+  return *owned;
+}
+
+Arguments check_shape(Index rows, Index cols, std::size_t element_size) {
+  Arguments arguments;
+  arguments.size({0, "rows"}, rows);
+  arguments.size({0, "cols"}, cols);
+  arguments.size({0, "element_size"}, static_cast<Index>(element_size), 1);
+  return arguments;
+}
+
+void* allocate_on_host(std::size_t bytes) {
+  constexpr std::size_t line = 128;
+  void* memory = bytes >> 57 == 0 ? std::aligned_alloc(line, (bytes + line - 1) / line * line) : nullptr;
+  if (memory == nullptr)
+    throw Error(LAPWING_OUT_OF_MEMORY, text("the host has no room for ", device::amount(bytes)));
+  return memory;
+}
+
+Outcome allocate_matrix(lapwing_context* ctx, void** p, Index* ld, Index rows, Index cols,
+                        std::size_t element_size) {
+  if (p == nullptr) return invalid("p is null");
+  *p = nullptr;
+  if (const Arguments shape = check_shape(rows, cols, element_size); shape.failure().failed())
+    return shape.failure();
+  lapwing_context& context = lapwing_context::resolve(ctx);
+  const Index stride = ld != nullptr ? padded_ld(rows, element_size) : rows;
+  // An empty matrix gets an address of its own too, so that it is freed like any other.
+  const std::size_t bytes = std::max<std::size_t>(device::Lane::bytes_of(stride, cols, element_size), 1);
+  void* memory = nullptr;
+  if (device::Context* gpu = context.gpu()) {
+    const device::Turn turn(*gpu);
+    memory = device::allocate(*gpu->device, gpu->pool, bytes);
+  } else {
+    memory = allocate_on_host(bytes);
+  }
+  remember_memory(memory, context.device_name());
+  *p = memory;
+  if (ld != nullptr) *ld = stride;
+  return {};
+}
+
+Outcome free_matrix(lapwing_context* ctx, void* p) {
+  if (p == nullptr) return {};
+  lapwing_context& context = lapwing_context::resolve(ctx);
+  if (!forget_memory(p, context.device_name())) {
+    return invalid("p = ", p, " is not memory that Lapwing gave out on ", context.device_name(),
+                   ", or it was freed already");
+  }
+  if (device::Context* gpu = context.gpu()) {
+    device::Turn turn(*gpu);
+    turn.main().queue().synchronize();  // the caller's queued work may still use it
+    gpu->device->release(p);
+  } else {
+    std::free(p);
+  }
+  return {};
+}
+
+template <class Void>
+struct Side {
+  const char* name;
+  Void* data;
+  Index ld;
+};
+
+Outcome transfer(lapwing_context* ctx, Direction direction, Index rows, Index cols, std::size_t element_size,
+                 Side<const void> from, Side<void> to) {
+  Arguments arguments = check_shape(rows, cols, element_size);
+  for (const Side<const void>& side : {from, {to.name, to.data, to.ld}}) {
+    arguments.leading_dimension({0, "ld_"}, side.name, side.ld, rows);
+    arguments.array({0, side.name}, side.data, {rows, cols, side.ld}, element_size, 1);
+  }
+  if (arguments.failure().failed() || arguments.extents().empty()) return arguments.failure();
+
+  device::Context* gpu = lapwing_context::resolve(ctx).gpu();
+  std::optional<device::Turn> turn;
+  if (gpu != nullptr) turn.emplace(*gpu);
+  const std::array on_device{direction != Direction::to_device, direction != Direction::to_host};
+  for (std::size_t i = 0; i < on_device.size(); ++i) {
+    const Extent& extent = arguments.extents()[i];
+    Outcome outcome = on_device[i] && gpu != nullptr ? extent.check_on_device(*gpu->device)
+                                                     : extent.check_on_host(on_device[i]);
+    if (outcome.failed()) return outcome;
+  }
+
+  const auto size = static_cast<Index>(element_size);
+  const Matrix source{static_cast<const std::byte*>(from.data), rows * size, cols, from.ld * size};
+  const Matrix target{static_cast<std::byte*>(to.data), rows * size, cols, to.ld * size};
+  if (turn) {
+    turn->main().transfer(direction, source, target);
+    turn->main().queue().synchronize();
+  } else {
+    copy(cpu::Host{}, source, target);
+  }
+  return {};
+}
+
+}  // namespace
+
+void remember_memory(const void* start, std::string_view device) {
+  const std::scoped_lock lock(owned_memory().mutex);
+  owned_memory().device_of[start] = device;
+}
+
+bool forget_memory(const void* start, std::string_view device) {
+  const std::scoped_lock lock(owned_memory().mutex);
+  const auto found = owned_memory().device_of.find(start);
+  if (found == owned_memory().device_of.end() || found->second != device) return false;
+  owned_memory().device_of.erase(found);
+  return true;
+}
+
+}  // namespace lapwing
+
+using namespace lapwing;
+
+lapwing_status lapwing_device_malloc(lapwing_context* ctx, void** p, int64_t* ld, int64_t rows, int64_t cols,
+                                     size_t element_size) {
+  return guarded(__func__, [&] { return allocate_matrix(ctx, p, ld, rows, cols, element_size); });
+}
+
+lapwing_status lapwing_device_free(lapwing_context* ctx, void* p) {
+  return guarded(__func__, [&] { return free_matrix(ctx, p); });
+}
+
+lapwing_status lapwing_upload(lapwing_context* ctx, int64_t rows, int64_t cols, size_t element_size,
+                              const void* host, int64_t ld_host, void* device, int64_t ld_device) {
+  return guarded(__func__, [&] {
+    return transfer(ctx, Direction::to_device, rows, cols, element_size, {"host", host, ld_host},
+                    {"device", device, ld_device});
+  });
+}
+
+lapwing_status lapwing_download(lapwing_context* ctx, int64_t rows, int64_t cols, size_t element_size,
+                                const void* device, int64_t ld_device, void* host, int64_t ld_host) {
+  return guarded(__func__, [&] {
+    return transfer(ctx, Direction::to_host, rows, cols, element_size, {"device", device, ld_device},
+                    {"host", host, ld_host});
+  });
+}
+
+lapwing_status lapwing_device_copy(lapwing_context* ctx, int64_t rows, int64_t cols, size_t element_size,
+                                   const void* from, int64_t ld_from, void* to, int64_t ld_to) {
+  return guarded(__func__, [&] {
+    return transfer(ctx, Direction::within_device, rows, cols, element_size, {"from", from, ld_from},
+                    {"to", to, ld_to});
+  });
+}

@@ -1,0 +1,61 @@
+#include "host/outcome.hpp"
+
+#include <array>
+#include <cstdio>
+
+namespace lapwing {
+namespace {
+
+// A plain array: reporting must work without memory, and during a thread's own teardown.
+thread_local std::array<char, 2048> last_error;
+thread_local const char* last_route = "";
+
+}  // namespace
+
+Outcome outcome_of_exception() noexcept {
+  try {
+    try {
+      throw;
+    } catch (const Error& error) {
+      return {error.status(), error.what()};
+    } catch (const std::bad_alloc&) {
+      return {LAPWING_OUT_OF_MEMORY, "the host is out of memory. Free some, or use a smaller problem"};
+    } catch (const std::exception& error) {
+      return {LAPWING_DEVICE_ERROR, error.what()};
+    } catch (...) {
+      return {LAPWING_DEVICE_ERROR, "a vendor library threw an unknown exception"};
+    }
+  } catch (...) {
+    return {LAPWING_OUT_OF_MEMORY};  // there was no room even for the message
+  }
+}
+
+lapwing_status report(const char* function, const Outcome& outcome, Index* info) noexcept {
+  if (info != nullptr)
+    *info = !outcome.failed() || outcome.lapack_info != 0 ? outcome.lapack_info : -1000 - outcome.status;
+  if (outcome.failed()) {
+    const char* cause =
+        outcome.message.empty() ? lapwing_status_string(outcome.status) : outcome.message.c_str();
+    std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, cause);
+  }
+  return outcome.status;
+}
+
+void set_last_route(const char* route) noexcept { last_route = route; }
+
+}  // namespace lapwing
+
+const char* lapwing_last_error() { return lapwing::last_error.data(); }
+
+const char* lapwing_last_route() { return lapwing::last_route; }
+
+const char* lapwing_version() { return LAPWING_VERSION; }
+
+const char* lapwing_status_string(lapwing_status status) {
+  constexpr std::array names{
+      "success",          "invalid argument", "singular matrix", "rank-deficient matrix",
+      "input not finite", "overflow",         "no convergence",  "out of memory",
+      "no such device",   "unsupported",      "device error"};
+  const auto index = static_cast<std::size_t>(status);
+  return index < names.size() ? names[index] : "unknown status";
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "device/error.hpp"
+#include "device/scalar.hpp"
+
+namespace lapwing {
+
+/// How a call ended. The default is success.
+struct Outcome {
+  lapwing_status status = LAPWING_SUCCESS;
+  std::string message = {};
+  /// LAPACK's info where the failure has one: a column, or minus an argument's position.
+  Index lapack_info = 0;
+
+  bool failed() const { return status != LAPWING_SUCCESS; }
+};
+
+/// The one place where exceptions become a status. Call it from a catch block.
+Outcome outcome_of_exception() noexcept;
+
+template <class Body>
+Outcome attempt(const Body& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    return outcome_of_exception();
+  }
+}
+
+/// Hands an outcome to the caller of `function`: its status, `*info`, and the thread's last error.
+lapwing_status report(const char* function, const Outcome& outcome, Index* info = nullptr) noexcept;
+
+/// The whole of an entry point that has no `info`.
+template <class Body>
+lapwing_status guarded(const char* function, const Body& body) noexcept {
+  return report(function, attempt(body));
+}
+
+void set_last_route(const char* route) noexcept;
+
+template <class... Parts>
+Outcome invalid(const Parts&... parts) {
+  return {LAPWING_INVALID_ARGUMENT, text(parts...)};
+}
+
+}  // namespace lapwing

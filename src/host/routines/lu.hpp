@@ -1,0 +1,74 @@
+// getrf, and gesv, which is getrf with right-hand sides.
+#pragma once
+
+#include "host/routines/solves.hpp"
+
+namespace lapwing {
+
+/// Factors A, and solves for B unless that is empty.
+template <class Route, Scalar T>
+Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<Pivot>& swaps,
+                         const Operand<T>& sides) {
+  if (matrix.stored.empty()) return {};
+  Staged A(route, matrix);
+  Staged pivots(route, swaps, Content::ignored);
+  Staged B(route, sides);
+  const auto of_a = route.survey(A.view());
+  const auto of_b = route.survey(B.view());
+  if (!route.read(of_a).finite) return matrix.parameter.not_finite();
+  if (!route.read(of_b).finite) return sides.parameter.not_finite();
+
+  const int shift = safe_shift<T>(route.read(of_a));
+  ColumnScaling scaling(route, B.view(), route.read(of_b));
+  route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
+  auto lu = route.template prepare_lu<T>(A.view().rows, A.view().cols);
+
+  const Matrix<T> LU = A.writable();
+  scale(route.on(), LU, whole_matrix, shift);
+  lu.factor(LU, pivots.writable());
+  Survey of_lu = route.read(route.survey(LU));
+
+  const bool solvable = of_lu.finite && of_lu.first_fault == 0 && !B.view().empty();
+  if (solvable) {
+    const Matrix<T> X = B.writable();
+    scaling.apply(X);
+    solve_with_lu(route.on(), Triangle<T>{{LU}, Uplo::lower, Diag::unit},
+                  Triangle<T>{{LU}, Uplo::upper, Diag::stored}, pivots.view(), X);
+    scaling.undo(X, shift);
+  }
+  scale(route.on(), LU, upper_triangle, -shift);
+  if (shift < 0) of_lu = route.read(route.survey(LU));
+  const bool solution_is_finite = !solvable || route.read(route.survey(B.view())).finite;
+
+  A.commit();
+  pivots.commit();
+  if (solvable) B.commit();
+  if (!of_lu.finite) return overflowed("a factor");
+  if (of_lu.first_fault != 0) return singular(of_lu.first_fault);
+  return solution_is_finite ? Outcome{} : overflowed("the solution");
+}
+
+template <Scalar T>
+lapwing_status getrf(const Entry& entry, Index m, Index n, T* a, Index lda, Pivot* ipiv) {
+  return enter(entry, {getrf_routine, precision_of<T>, {m, n}}, [&](Call& call) {
+    call.size({1, "m"}, m);
+    call.size({2, "n"}, n);
+    const Operand matrix = call.matrix({3, "a"}, a, m, n, lda);
+    const Operand swaps = call.vector({5, "ipiv"}, ipiv, std::min(m, n));
+    return call.run([&](auto& route) { return factor_and_solve(route, matrix, swaps, Operand<T>{}); });
+  });
+}
+
+template <Scalar T>
+lapwing_status gesv(const Entry& entry, Index n, Index nrhs, T* a, Index lda, Pivot* ipiv, T* b, Index ldb) {
+  return enter(entry, {gesv_routine, precision_of<T>, {n, nrhs}}, [&](Call& call) {
+    call.size({1, "n"}, n);
+    call.size({2, "nrhs"}, nrhs);
+    const Operand matrix = call.matrix({3, "a"}, a, n, n, lda);
+    const Operand swaps = call.vector({5, "ipiv"}, ipiv, n);
+    const Operand sides = call.matrix({6, "b"}, b, n, nrhs, ldb);
+    return call.run([&](auto& route) { return factor_and_solve(route, matrix, swaps, sides); });
+  });
+}
+
+}  // namespace lapwing

@@ -1,0 +1,97 @@
+// getrs and trtrs. Substitution divides, so a triangle needs no scaling of its own: only B does.
+#pragma once
+
+#include "host/call.hpp"
+#include "host/routines/verdicts.hpp"
+#include "host/scaling.hpp"
+#include "host/staged.hpp"
+
+namespace lapwing {
+
+/// B = op(P L U)^-1 B, where `lower` and `upper` already carry the op.
+template <class On, Scalar T>
+void solve_with_lu(On& on, Triangle<T> lower, Triangle<T> upper, Matrix<const Pivot> pivots, Matrix<T> B) {
+  const bool transposed = !lower.acts_as_lower();
+  if (!transposed) laswp(on, B, pivots, 0, Order::forward);
+  trsm(on, transposed ? upper : lower, B);
+  trsm(on, transposed ? lower : upper, B);
+  if (transposed) laswp(on, B, pivots, 0, Order::backward);
+}
+
+/// Runs `solve` on the scaled B, and hands the solution to the caller.
+template <class Route, Scalar T, class Solve>
+Outcome solve_scaled(Route& route, Staged<Route, T>& B, const Survey& of_b, const Solve& solve) {
+  ColumnScaling scaling(route, B.view(), of_b);
+  route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
+  const Matrix<T> X = B.writable();
+  scaling.apply(X);
+  solve(X);
+  scaling.undo(X);
+  const bool finite = route.read(route.survey(X)).finite;
+  B.commit();
+  return finite ? Outcome{} : overflowed("the solution");
+}
+
+template <Scalar T>
+lapwing_status getrs(const Entry& entry, char trans, Index n, Index nrhs, const T* a, Index lda,
+                     const Pivot* ipiv, T* b, Index ldb) {
+  return enter(entry, {getrs_routine, precision_of<T>, {n, nrhs}}, [&](Call& call) {
+    const Op op = call.op({1, "trans"}, trans);
+    call.size({2, "n"}, n);
+    call.size({3, "nrhs"}, nrhs);
+    const Operand factors = call.matrix({4, "a"}, a, n, n, lda, nrhs > 0);
+    const Operand swaps = call.vector({6, "ipiv"}, ipiv, nrhs > 0 ? n : 0);
+    const Operand sides = call.matrix({7, "b"}, b, n, nrhs, ldb);
+
+    return call.run([&](auto& route) -> Outcome {
+      if (sides.stored.empty()) return {};
+      const StagedSquare A(route, factors, op);
+      const Staged pivots(route, swaps);
+      Staged B(route, sides);
+      const auto of_pivots = route.survey_pivots(pivots.view());
+      const auto of_a = route.survey(A.view());
+      const auto of_b = route.survey(B.view());
+      if (const Index fault = route.read(of_pivots).first_fault) {
+        return swaps.parameter.fault(LAPWING_INVALID_ARGUMENT, "[", fault - 1,
+                                     "] = ", route.peek(pivots.view().data + fault - 1),
+                                     " must be from 1 to n = ", n, ". Pivots count from 1");
+      }
+      if (!route.read(of_a).finite) return factors.parameter.not_finite();
+      if (!route.read(of_b).finite) return sides.parameter.not_finite();
+      if (const Index column = route.read(of_a).first_fault) return singular(column);
+      return solve_scaled(route, B, route.read(of_b), [&](Matrix<T> X) {
+        solve_with_lu(route.on(), A.triangle(Uplo::lower, Diag::unit), A.triangle(Uplo::upper, Diag::stored),
+                      pivots.view(), X);
+      });
+    });
+  });
+}
+
+template <Scalar T>
+lapwing_status trtrs(const Entry& entry, char uplo, char trans, char diag, Index n, Index nrhs, const T* a,
+                     Index lda, T* b, Index ldb) {
+  return enter(entry, {trtrs_routine, precision_of<T>, {n, nrhs}}, [&](Call& call) {
+    const Uplo half = call.uplo({1, "uplo"}, uplo);
+    const Op op = call.op({2, "trans"}, trans);
+    const Diag diagonal = call.diag({3, "diag"}, diag);
+    call.size({4, "n"}, n);
+    call.size({5, "nrhs"}, nrhs);
+    const Operand square = call.matrix({6, "a"}, a, n, n, lda);
+    const Operand sides = call.matrix({8, "b"}, b, n, nrhs, ldb);
+
+    return call.run([&](auto& route) -> Outcome {
+      if (n == 0) return {};
+      const StagedSquare A(route, square, op);
+      Staged B(route, sides);
+      const Triangle<T> triangle = A.triangle(half, diagonal);
+      const auto of_a = route.survey(A.view(), triangle.band());
+      const auto of_b = route.survey(B.view());
+      if (!route.read(of_a).finite) return square.parameter.not_finite();
+      if (!route.read(of_b).finite) return sides.parameter.not_finite();
+      if (const Index column = route.read(of_a).first_fault) return singular(column);
+      return solve_scaled(route, B, route.read(of_b), [&](Matrix<T> X) { trsm(route.on(), triangle, X); });
+    });
+  });
+}
+
+}  // namespace lapwing

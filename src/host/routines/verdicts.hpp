@@ -1,0 +1,21 @@
+// The failures that only the numbers can tell.
+#pragma once
+
+#include "host/outcome.hpp"
+
+namespace lapwing {
+
+inline Outcome singular(Index column) {
+  return {LAPWING_SINGULAR,
+          text("the matrix is singular: its triangular factor has an exact zero on the diagonal, in column ",
+               column, ". Look for a zero, repeated or dependent column"),
+          column};
+}
+
+inline Outcome overflowed(const char* what) {
+  return {
+      LAPWING_OVERFLOW,
+      text(what, " overflowed, though the input was finite. Rescale the problem, or use a higher precision")};
+}
+
+}  // namespace lapwing

@@ -1,0 +1,8 @@
+// For Lapwing's own tests. Not installed, and not part of the interface.
+#pragma once
+
+#include "device/context.hpp"
+
+/// The tuning, counters and device of a context that has started a GPU; else null.
+extern "C" [[gnu::visibility("default")]] lapwing::device::Context* lapwing_internal_gpu(
+    lapwing_context* ctx);

@@ -1,0 +1,131 @@
+#include "opencl/device.hpp"
+#include "opencl/products.hpp"
+
+namespace lapwing::opencl {
+namespace {
+
+/// What one of the two clGet...IDs functions lists. A platform that fails has no devices, and spoils no
+/// other.
+template <class Id, class List, class... Keys>
+std::vector<Id> ids(List list, Keys... keys) {
+  cl_uint count = 0;
+  if (list(keys..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Id> found(count);
+  return list(keys..., count, found.data(), nullptr) == CL_SUCCESS ? found : std::vector<Id>{};
+}
+
+device::DeviceInfo describe(cl_device_id id, std::size_t index) {
+  const auto words = [&](cl_device_info key) { return device_property<std::string>(id, key); };
+  const auto platform =
+      query<std::string>(clGetPlatformInfo, device_property<cl_platform_id>(id, CL_DEVICE_PLATFORM),
+                         cl_platform_info{CL_PLATFORM_NAME});
+  const bool is_gpu = (device_property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  // A CPU runs a group's threads one after another, so a small group wastes less on idle ones.
+  const std::size_t group_size = std::min<std::size_t>(
+      is_gpu ? 256 : 64, device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  return {.id = text("opencl:", index),
+          .name = words(CL_DEVICE_NAME),
+          .driver = text(platform, ", ", words(CL_DEVICE_VERSION), ", driver ", words(CL_DRIVER_VERSION)),
+          .memory = device_property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+          .largest_buffer = device_property<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .units = static_cast<int>(device_property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+          .clock_mhz = static_cast<int>(device_property<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY)),
+          .group_size = static_cast<int>(std::bit_floor(group_size)),
+          .is_gpu = is_gpu,
+          .has_double = words(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos};
+}
+
+void require_usable(cl_device_id id, const device::DeviceInfo& info) {
+  const auto version = device_property<std::string>(id, CL_DEVICE_VERSION);
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") || info.group_size < 64 ||
+      device_property<cl_bool>(id, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+    throw Error(LAPWING_NO_DEVICE,
+                text(info.id, " (", info.name, ", ", version,
+                     ") lacks OpenCL 1.2, a compiler, or groups of 64 threads. Try a newer driver"));
+  }
+}
+
+class OpenclBackend final : public device::Backend {
+ public:
+  std::string libraries() override { return clblast_version(); }
+
+  const std::vector<device::DeviceInfo>& devices() override {
+    const auto platforms = ids<cl_platform_id>(clGetPlatformIDs);
+    for (cl_platform_id platform : platforms) {
+      for (cl_device_id id :
+           ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
+        devices_.push_back(describe(id, ids_.size()));
+        ids_.push_back(id);
+      }
+    }
+    if (ids_.empty()) {
+      throw Error(
+          LAPWING_NO_DEVICE,
+          text(platforms.empty() ? "no OpenCL driver is installed" : "no OpenCL driver finds a device",
+               ". Install the GPU maker's, or pocl-opencl-icd to try OpenCL on the CPU"));
+    }
+    shared_.resize(ids_.size());
+    return devices_;
+  }
+
+  device::OpenDevice open(std::optional<std::size_t> index, void* callers_queue) override {
+    if (index) return open_device(shared_programs(*index), nullptr);
+    auto* queue = static_cast<cl_command_queue>(callers_queue);
+    const auto property = [&]<class Value>(Value, cl_command_queue_info key) {
+      return query<Value>(clGetCommandQueueInfo, queue, key);
+    };
+    if ((property(cl_command_queue_properties{}, CL_QUEUE_PROPERTIES) &
+         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+      throw Error(LAPWING_INVALID_ARGUMENT,
+                  "in_order_queue was made with CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
+    }
+    cl_device_id id = property(cl_device_id{}, CL_QUEUE_DEVICE);
+    const device::DeviceInfo& info = info_of(id);
+    require_usable(id, info);
+    cl_context context = property(cl_context{}, CL_QUEUE_CONTEXT);
+    check(clRetainContext(context), "clRetainContext");
+    return open_device(std::make_shared<Programs>(ContextHandle(context), id, info), queue);
+  }
+
+ private:
+  /// One OpenCL context a device, so that Lapwing's contexts on it can use each other's memory.
+  std::shared_ptr<Programs> shared_programs(std::size_t index) {
+    const std::scoped_lock lock(mutex_);
+    if (!shared_.at(index)) {
+      cl_device_id id = ids_[index];
+      require_usable(id, devices_[index]);
+      const std::array<cl_context_properties, 3> properties{
+          CL_CONTEXT_PLATFORM,
+          reinterpret_cast<cl_context_properties>(device_property<cl_platform_id>(id, CL_DEVICE_PLATFORM)),
+          0};
+      cl_int code = CL_SUCCESS;
+      ContextHandle context(clCreateContext(properties.data(), 1, &id, nullptr, nullptr, &code));
+      if (code != CL_SUCCESS) {
+        throw Error(
+            LAPWING_NO_DEVICE,
+            text(devices_[index].id, " cannot be opened: clCreateContext failed with ", code_name(code)));
+      }
+      shared_[index] = std::make_shared<Programs>(std::move(context), id, devices_[index]);
+    }
+    return shared_[index];
+  }
+
+  /// A part of a device goes by the name of the whole.
+  const device::DeviceInfo& info_of(cl_device_id id) const {
+    for (; id != nullptr; id = device_property<cl_device_id>(id, CL_DEVICE_PARENT_DEVICE)) {
+      if (const auto found = std::ranges::find(ids_, id); found != ids_.end())
+        return devices_[static_cast<std::size_t>(found - ids_.begin())];
+    }
+    throw Error(LAPWING_NO_DEVICE, "the queue's device is not among those that OpenCL lists");
+  }
+
+  std::vector<cl_device_id> ids_;
+  std::vector<device::DeviceInfo> devices_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Programs>> shared_;
+};
+
+}  // namespace
+}  // namespace lapwing::opencl
+
+lapwing::device::Backend* lapwing_backend() { return new lapwing::opencl::OpenclBackend; }

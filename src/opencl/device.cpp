@@ -1,0 +1,98 @@
+#include "opencl/device.hpp"
+
+#include "opencl/addresses.hpp"
+#include "opencl/products.hpp"
+#include "opencl/queue.hpp"
+
+namespace lapwing::opencl {
+namespace {
+
+QueueHandle retain_or_make(cl_command_queue given, const Programs& programs) {
+  if (given == nullptr) {
+    return QueueHandle(create("clCreateCommandQueue", clCreateCommandQueue, programs.context(),
+                              programs.device(), cl_command_queue_properties{0}));
+  }
+  check(clRetainCommandQueue(given), "clRetainCommandQueue");
+  return QueueHandle(given);
+}
+
+class OpenclDevice final : public device::Device, public device::Interop {
+ public:
+  OpenclDevice(std::shared_ptr<Programs> programs, cl_command_queue callers_queue)
+      : programs_(std::move(programs)),
+        main_(retain_or_make(callers_queue, *programs_), *programs_),
+        side_(retain_or_make(nullptr, *programs_), *programs_) {}
+
+  const device::DeviceInfo& info() const override { return programs_->info(); }
+  void enter() override {}
+  void leave() noexcept override {}
+
+  device::Queue& main_queue() override { return main_; }
+  device::Queue& side_queue() override { return side_; }
+
+  void* allocate(std::size_t bytes) override {
+    cl_int code = CL_SUCCESS;
+    cl_mem made = clCreateBuffer(programs_->context(), CL_MEM_READ_WRITE, bytes, nullptr, &code);
+    BufferHandle buffer(made);
+    // Drivers find the memory at first use. Make that now, while a failure still loses nothing.
+    if (code == CL_SUCCESS) {
+      code = clEnqueueMigrateMemObjects(side_.get(), 1, &made, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                        nullptr, nullptr);
+    }
+    if (code == CL_SUCCESS) code = clFinish(side_.get());
+    if (is_out_of_memory(code) || code == CL_OUT_OF_RESOURCES) return nullptr;
+    check(code, "allocating with clCreateBuffer");
+    return give_address(std::move(buffer));
+  }
+
+  void release(void* memory) noexcept override { release_address(memory); }
+
+  bool can_address(const void* memory, std::size_t bytes) override {
+    const Location location = locate(memory);
+    return location.context == programs_->context() && bytes <= location.bytes_left;
+  }
+
+  std::size_t product_scratch(Precision precision, Index m, Index n, Index k) override {
+    std::optional<bool>& sound = clblast_is_sound_.at(static_cast<std::size_t>(precision));
+    if (!sound) sound = clblast_is_sound(programs_->device(), precision);
+    return *sound ? std::min<std::size_t>(clblast_scratch(precision, m, n, k), info().largest_buffer) : 0;
+  }
+  bool can_multiply(const device::Product& product) override { return clblast_can_multiply(product); }
+
+  void* callers_queue() override { return main_.get(); }
+
+  void* wrap(void* handle) override {
+    auto* buffer = static_cast<cl_mem>(handle);
+    const auto property = [&]<class Value>(Value, cl_mem_info key) {
+      return query<Value>(clGetMemObjectInfo, buffer, key);
+    };
+    if (property(cl_context{}, CL_MEM_CONTEXT) != programs_->context()) {
+      throw Error(LAPWING_INVALID_ARGUMENT, "buffer belongs to another OpenCL context than the queue of ctx");
+    }
+    if (property(cl_mem_object_type{}, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+      throw Error(LAPWING_INVALID_ARGUMENT, "buffer is an image");
+    check(clRetainMemObject(buffer), "clRetainMemObject");
+    return give_address(BufferHandle(buffer));
+  }
+
+  Place unwrap(const void* memory) override {
+    const Location location = locate(memory);
+    return {location.buffer, location.offset};
+  }
+
+ private:
+  std::shared_ptr<Programs> programs_;
+  CommandQueue main_;
+  CommandQueue side_;
+  std::array<std::optional<bool>, 4> clblast_is_sound_;
+};
+
+}  // namespace
+
+device::OpenDevice open_device(std::shared_ptr<Programs> programs, cl_command_queue callers_queue) {
+  auto opened = std::make_unique<OpenclDevice>(std::move(programs), callers_queue);
+  device::Interop* interop = opened.get();
+  return {std::move(opened), interop};
+}
+
+}  // namespace lapwing::opencl

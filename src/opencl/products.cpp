@@ -1,0 +1,110 @@
+#include "opencl/products.hpp"
+
+#include <clblast.h>
+
+#include <unordered_map>
+
+#include "opencl/addresses.hpp"
+
+namespace lapwing::opencl {
+namespace {
+
+/// No kernel of CLBlast pads a dimension beyond the next multiple of this.
+constexpr Index padding = 128;
+
+clblast::Transpose as_clblast(Op op) {
+  if (op == Op::none) return clblast::Transpose::kNo;
+  return op == Op::transpose ? clblast::Transpose::kYes : clblast::Transpose::kConjugate;
+}
+
+std::size_t as_size(Index value) { return static_cast<std::size_t>(value); }
+
+void check(clblast::StatusCode code, const char* call) { opencl::check(static_cast<cl_int>(code), call); }
+
+template <Scalar T>
+void multiply(cl_command_queue queue, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
+              std::span<std::byte> scratch) {
+  const Location a = locate(A.stored.data);
+  const Location b = locate(B.stored.data);
+  const Location c = locate(C.data);
+  const Range rows{0, C.rows};
+  const Range cols{0, C.cols};
+  const Range depth{0, A.cols()};
+  std::size_t needed = 0;
+  check(clblast::GemmTempBufferSize<T>(
+            clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), as_size(rows.end),
+            as_size(cols.end), as_size(depth.end), a.offset / sizeof(T), as_size(A.stored.ld),
+            b.offset / sizeof(T), as_size(B.stored.ld), c.offset / sizeof(T), as_size(C.ld), &queue, needed),
+        "clblast::GemmTempBufferSize");
+
+  const Index longest = std::max({rows.end, cols.end, depth.end});
+  if (needed <= scratch.size() || longest <= padding) {
+    check(clblast::Gemm<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), as_size(rows.end),
+                           as_size(cols.end), as_size(depth.end), alpha, a.buffer, a.offset / sizeof(T),
+                           as_size(A.stored.ld), b.buffer, b.offset / sizeof(T), as_size(B.stored.ld), beta,
+                           c.buffer, c.offset / sizeof(T), as_size(C.ld), &queue, nullptr,
+                           locate(scratch.data()).buffer),
+          "clblast::Gemm");
+    return;
+  }
+  const Range head{0, round_up(longest / 2, padding)};
+  for (const Range part : {head, Range{head.end, longest}}) {
+    if (longest == cols.end) {
+      multiply(queue, alpha, A, B(depth, part), beta, C.columns(part), scratch);
+    } else if (longest == rows.end) {
+      multiply(queue, alpha, A(part, depth), B, beta, C.row_range(part), scratch);
+    } else {
+      multiply(queue, alpha, A(rows, part), B(part, cols), part.begin == 0 ? beta : T(1), C, scratch);
+    }
+  }
+}
+
+/// CLBlast's kernels index with 32 bits, from the start of the buffer.
+template <class Void>
+bool fits_32_bits(const device::Untyped<Void>& A, std::size_t element_size) {
+  return static_cast<Index>(locate(A.data).offset / element_size) + round_up(A.cols, padding) * A.ld <=
+         INT32_MAX;
+}
+
+}  // namespace
+
+std::string clblast_version() {
+  return text("CLBlast ", CLBLAST_VERSION_MAJOR, ".", CLBLAST_VERSION_MINOR, ".", CLBLAST_VERSION_PATCH);
+}
+
+bool clblast_is_sound(cl_device_id device, Precision precision) {
+  // Up to 1.6.2, the kernel variant GEMMK = 1 can give wrong products where its tile is not square.
+  if (std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} > std::tuple{1, 6, 2})
+    return true;
+  using enum clblast::Precision;
+  constexpr std::array precisions{kSingle, kDouble, kComplexSingle, kComplexDouble};
+  std::unordered_map<std::string, std::size_t> tile;
+  check(
+      clblast::RetrieveParameters(device, "Xgemm", precisions.at(static_cast<std::size_t>(precision)), tile),
+      "clblast::RetrieveParameters");
+  return tile["GEMMK"] == 0 || tile["MWG"] == tile["NWG"];
+}
+
+std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k) {
+  constexpr Index most_bytes = Index{256} << 20;
+  const auto area = [&](Index rows, Index cols) {
+    return std::min(round_up(rows, padding) * round_up(cols, padding), most_bytes);
+  };
+  return as_size(std::min(
+      (area(m, n) + area(m, k) + area(k, n)) * static_cast<Index>(element_size(precision)), most_bytes));
+}
+
+bool clblast_can_multiply(const device::Product& product) {
+  const std::size_t size = element_size(product.precision);
+  return product.scratch.size() >= clblast_scratch(product.precision, 1, 1, 1) &&
+         fits_32_bits(product.a, size) && fits_32_bits(product.b, size) && fits_32_bits(product.c, size);
+}
+
+void clblast_multiply(cl_command_queue queue, const device::Product& p) {
+  with_type(p.precision, [&]<Scalar T>(T) {
+    multiply<T>(queue, narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a}, {p.b.as<const T>(), p.op_b},
+                narrow<T>(p.beta), p.c.as<T>(), p.scratch);
+  });
+}
+
+}  // namespace lapwing::opencl

@@ -1,0 +1,72 @@
+#include "opencl/programs.hpp"
+
+#include "opencl/binary_cache.hpp"
+#include "opencl/sources.hpp"
+
+namespace lapwing::opencl {
+namespace {
+
+#define FILE_OF(kernel, file) #file,
+constexpr std::array kernel_files{LAPWING_KERNELS(FILE_OF)};
+#undef FILE_OF
+
+/// Empty for a context of several devices, whose binaries are not cached.
+std::string binary_of(cl_program program) {
+  if (query<cl_uint>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_NUM_DEVICES}) != 1) return {};
+  std::string binary(query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}),
+                     '\0');
+  char* place = binary.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(place), static_cast<void*>(&place), nullptr),
+        "clGetProgramInfo");
+  return binary;
+}
+
+}  // namespace
+
+KernelHandle Programs::make_kernel(device::Kernel kernel, Precision precision) {
+  const auto index = static_cast<std::size_t>(kernel);
+  const std::scoped_lock lock(mutex_);
+  ProgramHandle& program = built_[{kernel_files.at(index), precision}];
+  if (!program) program = build(kernel_files.at(index), precision);
+  return KernelHandle(create("clCreateKernel", clCreateKernel, program.get(), device::kernel_names[index]));
+}
+
+ProgramHandle Programs::from_binary(const std::string& binary, const std::string& options) const {
+  if (binary.empty()) return {};
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  ProgramHandle program(clCreateProgramWithBinary(context(), 1, &device_, &size, &bytes, nullptr, nullptr));
+  const bool usable =
+      program && clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr) == CL_SUCCESS;
+  return usable ? std::move(program) : nullptr;
+}
+
+ProgramHandle Programs::build(std::string_view file, Precision precision) const {
+  const std::string source = text(kernel_source("dialect"), kernel_source("constants"),
+                                  kernel_source("common"), kernel_source(file));
+  // By default, OpenCL's single-precision division may be off by 2.5 units in the last place.
+  const bool divides_exactly = (device_property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
+                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  // Some drivers print their warnings, hence -w.
+  const std::string options =
+      text("-cl-std=CL1.2 -w -DIS_DOUBLE=", int{is_double(precision)},
+           " -DIS_COMPLEX=", int{is_complex(precision)}, " -DGROUP_SIZE=", info_.group_size,
+           divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  const std::string key = text(info_.name, '\n', info_.driver, '\n', options, '\n', source);
+  if (ProgramHandle cached = from_binary(read_cached_binary(key), options)) return cached;
+
+  const char* characters = source.c_str();
+  ProgramHandle program(
+      create("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1U, &characters, nullptr));
+  if (const cl_int code = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+      code != CL_SUCCESS) {
+    throw Error(LAPWING_DEVICE_ERROR, text("clBuildProgram failed with ", code_name(code), " on the ", file,
+                                           " kernels. Please report this: ",
+                                           query<std::string>(clGetProgramBuildInfo, program.get(), device_,
+                                                              cl_program_build_info{CL_PROGRAM_BUILD_LOG})));
+  }
+  write_cached_binary(key, binary_of(program.get()));
+  return program;
+}
+
+}  // namespace lapwing::opencl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "opencl/runtime.hpp"
+
+namespace lapwing::opencl {
+
+/// A device in an OpenCL context, with the programs built for it: one for each kernel file and precision, on
+/// first need. Lapwing's contexts on a named device share one.
+class Programs {
+ public:
+  Programs(ContextHandle context, cl_device_id device, const device::DeviceInfo& info)
+      : context_(std::move(context)), device_(device), info_(info) {}
+
+  cl_context context() const { return context_.get(); }
+  cl_device_id device() const { return device_; }
+  const device::DeviceInfo& info() const { return info_; }
+
+  /// A new one each time, since threads cannot share a kernel's arguments.
+  KernelHandle make_kernel(device::Kernel kernel, Precision precision);
+
+ private:
+  ProgramHandle build(std::string_view file, Precision precision) const;
+  ProgramHandle from_binary(const std::string& binary, const std::string& options) const;
+
+  ContextHandle context_;
+  cl_device_id device_;
+  const device::DeviceInfo& info_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string_view, Precision>, ProgramHandle> built_;
+};
+
+}  // namespace lapwing::opencl

@@ -1,0 +1,113 @@
+#include "opencl/queue.hpp"
+
+#include <cstring>
+
+#include "opencl/addresses.hpp"
+#include "opencl/products.hpp"
+
+namespace lapwing::opencl {
+
+using device::Direction;
+
+void CommandQueue::launch(const device::Launch& launch) {
+  KernelHandle& kernel = kernels_[{launch.kernel, launch.precision}];
+  if (!kernel) kernel = programs_.make_kernel(launch.kernel, launch.precision);
+
+  cl_uint next = 0;
+  const auto set = [&](std::size_t size, const void* value) {
+    check(clSetKernelArg(kernel.get(), next++, size, value), "clSetKernelArg");
+  };
+  for (const device::Argument& argument : std::span(launch.arguments).first(launch.argument_count)) {
+    if (!argument.is_array) {
+      set(argument.size, argument.bytes.data());
+      continue;
+    }
+    const void* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), argument.bytes.data(), sizeof(address));
+    const Location location = locate(address);
+    const auto offset = static_cast<cl_long>(location.offset / argument.size);
+    set(sizeof(cl_mem), static_cast<const void*>(&location.buffer));
+    set(sizeof(offset), &offset);
+  }
+
+  const std::array<std::size_t, 2> group{static_cast<std::size_t>(programs_.info().group_size), 1};
+  const std::array all{group[0] * static_cast<std::size_t>(launch.grid.x),
+                       static_cast<std::size_t>(launch.grid.y)};
+  const cl_int code =
+      clEnqueueNDRangeKernel(get(), kernel.get(), 2, nullptr, all.data(), group.data(), 0, nullptr, nullptr);
+  if (code != CL_SUCCESS)
+    check(code,
+          text("clEnqueueNDRangeKernel of ", device::kernel_names[static_cast<int>(launch.kernel)]).c_str());
+}
+
+void CommandQueue::multiply(const device::Product& product) { clblast_multiply(get(), product); }
+
+void CommandQueue::factor(const device::Leaf& /*leaf*/) {
+  throw std::logic_error("OpenCL offers no leaf of its own");
+}
+
+void CommandQueue::transfer_run(Direction direction, const std::byte* from, std::byte* to,
+                                std::size_t bytes) {
+  const Location source = locate(from);
+  const Location target = locate(to);
+  if (direction == Direction::to_device) {
+    check(
+        clEnqueueWriteBuffer(get(), target.buffer, CL_TRUE, target.offset, bytes, from, 0, nullptr, nullptr),
+        "clEnqueueWriteBuffer");
+  } else if (direction == Direction::to_host) {
+    check(clEnqueueReadBuffer(get(), source.buffer, CL_TRUE, source.offset, bytes, to, 0, nullptr, nullptr),
+          "clEnqueueReadBuffer");
+  } else {
+    check(clEnqueueCopyBuffer(get(), source.buffer, target.buffer, source.offset, target.offset, bytes, 0,
+                              nullptr, nullptr),
+          "clEnqueueCopyBuffer");
+  }
+}
+
+void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
+  using Triple = std::array<std::size_t, 3>;
+  const Location source = locate(from.data);
+  const Location target = locate(to.data);
+  const auto width = static_cast<std::size_t>(from.rows);
+  // Some drivers want the last column's padding inside the buffer, so that column goes as a run. So do all of
+  // them within one buffer, where OpenCL refuses a rectangle with two pitches.
+  const Index in_rectangle = source.buffer == target.buffer && from.ld != to.ld ? 0 : from.cols - 1;
+  for (Index j = in_rectangle; j < from.cols; ++j)
+    transfer_run(direction, from.data + j * from.ld, to.data + j * to.ld, width);
+  if (in_rectangle == 0) return;
+
+  const auto source_pitch = static_cast<std::size_t>(from.ld);
+  const auto target_pitch = static_cast<std::size_t>(to.ld);
+  const Triple source_origin{source.offset % source_pitch, source.offset / source_pitch, 0};
+  const Triple target_origin{target.offset % target_pitch, target.offset / target_pitch, 0};
+  const Triple region{width, static_cast<std::size_t>(in_rectangle), 1};
+  if (direction == Direction::to_device) {
+    check(clEnqueueWriteBufferRect(get(), target.buffer, CL_TRUE, target_origin.data(), source_origin.data(),
+                                   region.data(), target_pitch, 0, source_pitch, 0, from.data, 0, nullptr,
+                                   nullptr),
+          "clEnqueueWriteBufferRect");
+  } else if (direction == Direction::to_host) {
+    check(clEnqueueReadBufferRect(get(), source.buffer, CL_TRUE, source_origin.data(), target_origin.data(),
+                                  region.data(), source_pitch, 0, target_pitch, 0, to.data, 0, nullptr,
+                                  nullptr),
+          "clEnqueueReadBufferRect");
+  } else {
+    check(clEnqueueCopyBufferRect(get(), source.buffer, target.buffer, source_origin.data(),
+                                  target_origin.data(), region.data(), source_pitch, 0, target_pitch, 0, 0,
+                                  nullptr, nullptr),
+          "clEnqueueCopyBufferRect");
+  }
+}
+
+void CommandQueue::wait_for(Queue& other) {
+  cl_command_queue theirs = static_cast<CommandQueue&>(other).get();
+  cl_event marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(theirs, 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+  const EventHandle owner(marker);
+  check(clFlush(theirs), "clFlush");  // or the marker might never start
+  check(clEnqueueBarrierWithWaitList(get(), 1, &marker, nullptr), "clEnqueueBarrierWithWaitList");
+}
+
+void CommandQueue::synchronize() { check(clFinish(get()), "clFinish"); }
+
+}  // namespace lapwing::opencl

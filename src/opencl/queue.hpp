@@ -1,0 +1,28 @@
+#pragma once
+
+#include "opencl/programs.hpp"
+
+namespace lapwing::opencl {
+
+class CommandQueue final : public device::Queue {
+ public:
+  CommandQueue(QueueHandle queue, Programs& programs) : queue_(std::move(queue)), programs_(programs) {}
+
+  void launch(const device::Launch& launch) override;
+  void multiply(const device::Product& product) override;
+  void factor(const device::Leaf& leaf) override;
+  void transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) override;
+  void wait_for(Queue& other) override;
+  void synchronize() override;
+
+  cl_command_queue get() const { return queue_.get(); }
+
+ private:
+  void transfer_run(device::Direction direction, const std::byte* from, std::byte* to, std::size_t bytes);
+
+  QueueHandle queue_;
+  Programs& programs_;
+  std::map<std::pair<device::Kernel, Precision>, KernelHandle> kernels_;
+};
+
+}  // namespace lapwing::opencl

@@ -1,0 +1,120 @@
+#include <dlfcn.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <future>
+#include <system_error>
+
+#include "platform/platform.hpp"
+
+namespace lapwing::platform {
+namespace {
+
+std::filesystem::path find_own_folder() noexcept {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&find_own_folder), &self);
+  std::error_code ignored;
+  return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
+}
+
+// Found at load time: the loader's path may be relative, and the program may change its folder later.
+const std::filesystem::path own_folder = find_own_folder();
+
+std::uintptr_t find_stack_end() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return UINTPTR_MAX;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<std::uintptr_t>(lowest);
+}
+
+std::size_t free_stack() {
+  thread_local const std::uintptr_t end = find_stack_end();
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  // A coroutine's stack lies elsewhere, and nothing tells its size.
+  constexpr std::uintptr_t largest_believable = std::uintptr_t{1} << 30;
+  return here > end && here - end < largest_believable ? here - end : 0;
+}
+
+std::filesystem::path from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+std::filesystem::path plugin_path(const std::string& name) { return own_folder / ("lib" + name + ".so"); }
+
+Symbol load_symbol(const std::filesystem::path& library, const char* name) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = handle != nullptr ? dlsym(handle, name) : nullptr;
+  return {address, address != nullptr ? "" : dlerror()};
+}
+
+void* reserve_addresses(std::size_t bytes) {
+  void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start != MAP_FAILED ? start : nullptr;
+}
+
+void release_addresses(void* start, std::size_t bytes) { munmap(start, bytes); }
+
+bool is_readable(const void* address) {
+  // Requeueing no waiters has no effect but to make the kernel read the word, and costs one system call.
+  const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address) & ~std::uintptr_t{3};
+  std::uint32_t unused = 0;
+  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &unused, 0L) >= 0 || errno != EFAULT;
+}
+
+void around_fork(void (*before)(), void (*after)()) { pthread_atfork(before, after, after); }
+
+void run_with_stack(std::size_t bytes, const std::function<void()>& work) {
+  if (free_stack() >= bytes) {
+    work();
+    return;
+  }
+  std::packaged_task<void()> task(work);
+  const auto run_task = [](void* pending) -> void* {
+    (*static_cast<std::packaged_task<void()>*>(pending))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 2 * bytes);  // thread-local storage comes out of it too
+  pthread_t thread{};
+  const int failure = pthread_create(&thread, &attributes, run_task, &task);
+  pthread_attr_destroy(&attributes);
+  if (failure != 0) throw std::bad_alloc();
+  pthread_join(thread, nullptr);
+  task.get_future().get();
+}
+
+std::filesystem::path cache_folder() {
+  if (auto chosen = from_environment("LAPWING_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const auto xdg = from_environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "lapwing";
+  if (const auto home = from_environment("HOME"); home.is_absolute()) return home / ".cache" / "lapwing";
+  return {};
+}
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+std::uint64_t physical_memory() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace lapwing::platform

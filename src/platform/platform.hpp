@@ -1,0 +1,42 @@
+// Everything that is particular to an operating system.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace lapwing::platform {
+
+/// The file of a plug-in, in the folder of the library that calls this.
+std::filesystem::path plugin_path(const std::string& name);
+
+struct Symbol {
+  void* address = nullptr;
+  std::string problem;  // the loader's words, if there is no address
+};
+
+/// Loads a library for the rest of the process's life.
+Symbol load_symbol(const std::filesystem::path& library, const char* name);
+
+/// A range of addresses that nothing else will get and that faults on access, or null.
+void* reserve_addresses(std::size_t bytes);
+void release_addresses(void* start, std::size_t bytes);
+
+/// Whether the CPU can read this address. It cannot read a GPU's memory.
+bool is_readable(const void* address);
+
+/// Runs `before` ahead of every fork, and `after` in both processes behind it.
+void around_fork(void (*before)(), void (*after)());
+
+/// Runs `work` with at least this much free stack, on a borrowed thread if the caller has less.
+void run_with_stack(std::size_t bytes, const std::function<void()>& work);
+
+/// Where disposable files go. Empty if the environment names no place.
+std::filesystem::path cache_folder();
+
+std::string processor_name();
+std::uint64_t physical_memory();
+
+}  // namespace lapwing::platform

@@ -1,0 +1,86 @@
+// lapwing-info: what Lapwing finds on this machine, in a form to paste into a bug report.
+#include <lapwing/lapwing.h>
+#include <sys/utsname.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace {
+
+void print_backends() {
+  std::puts("\nBack ends");
+  for (int i = 0; const lapwing_backend_description* backend = lapwing_describe_backend(i); ++i) {
+    std::printf("  %-9s %s\n", backend->name,
+                *backend->libraries != '\0' ? backend->libraries : "not loaded");
+    if (backend->problem != nullptr) std::printf("%12sunavailable: %s\n", "", backend->problem);
+  }
+}
+
+void print_devices() {
+  std::puts("\nDevices");
+  for (int i = 0; const lapwing_device_description* device = lapwing_describe_device(i); ++i) {
+    const bool is_cpu = std::strcmp(device->id, "cpu") == 0;
+    std::printf("  %-9s %s%s\n%12s%.1f GiB, ", device->id, device->name,
+                is_cpu || device->is_gpu != 0 ? "" : " (not a GPU, so \"auto\" passes it over)", "",
+                static_cast<double>(device->memory) / (1 << 30));
+    if (device->units > 0) std::printf("%d %s, ", device->units, is_cpu ? "LAPACK threads" : "compute units");
+    std::printf("%s\n%12s%s\n", device->has_double != 0 ? "double precision" : "no double precision", "",
+                device->driver);
+    lapwing_context* ctx = nullptr;
+    if (lapwing_create(&ctx, device->id) != LAPWING_SUCCESS)
+      std::printf("%12sunusable: %s\n", "", lapwing_last_error());
+    lapwing_destroy(ctx);
+  }
+}
+
+/// False if the settings allow no context.
+bool print_choice(const char* title, const char* device) {
+  std::printf("\n%s\n", title);
+  lapwing_context* ctx = nullptr;
+  if (lapwing_create(&ctx, device) != LAPWING_SUCCESS) {
+    std::printf("  %s\n", lapwing_last_error());
+    return false;
+  }
+  std::printf("  %-32s %s\n", "device pointers", lapwing_context_device(ctx));
+  for (const int n : {100, 500, 1000, 5000}) {
+    const char* route = "";
+    lapwing_host_route(ctx, "dgesv", n, 1, 0, &route);
+    std::printf("  host pointers, dgesv n = %-7d %s\n", n, route);
+  }
+  lapwing_destroy(ctx);
+  return true;
+}
+
+void print_environment() {
+  std::puts("\nEnvironment");
+  bool any = false;
+  for (const char* name :
+       {"LAPWING_DEVICE", "LAPWING_LOG", "LAPWING_MEMORY_LIMIT", "LAPWING_CACHE_DIR", "CUDA_VISIBLE_DEVICES",
+        "OCL_ICD_VENDORS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_CORETYPE"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr) std::printf("  %s=%s\n", name, value);
+    any = any || value != nullptr;
+  }
+  if (!any) std::puts("  none of the variables that matter is set");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 1) {
+    std::puts(
+        "Usage: lapwing-info\nPrints Lapwing's version, its devices, and why any back end is unavailable.");
+    return std::strcmp(argv[1], "--help") == 0 || std::strcmp(argv[1], "-h") == 0 ? 0 : 2;
+  }
+  utsname system{};
+  uname(&system);
+  std::printf("Lapwing %s, built with %s, on %s %s %s\n", lapwing_version(), LAPWING_COMPILER, system.sysname,
+              system.release, system.machine);
+  print_backends();
+  print_devices();
+  bool usable = print_choice("\"auto\" picks", "auto");
+  if (std::getenv("LAPWING_DEVICE") != nullptr) usable = print_choice("LAPWING_DEVICE picks", nullptr);
+  print_environment();
+  return usable ? 0 : 1;
+}
