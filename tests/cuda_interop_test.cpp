@@ -1,0 +1,100 @@
+#include <lapwing/cuda.h>
+
+#include <chrono>
+#include <thread>
+
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+LAPWING_SUITE(CudaInterop, (std::vector<Site>{{"cuda"}}));
+
+/// Queues a slow write of (3, 4), and gives the norm that a call then sees.
+double norm_behind_slow_write(lapwing_context* ctx, cudaStream_t stream) {
+  void* pinned = nullptr;
+  EXPECT_EQ(cudaMallocHost(&pinned, 2 * sizeof(double)), cudaSuccess);
+  auto* values = static_cast<double*>(pinned);
+  values[0] = values[1] = 0;
+  double norm = -1;
+  const auto measure = [&] {
+    return lapwing_device_dlange(ctx, LAPWING_COL_MAJOR, 'F', 2, 1, values, 2, &norm, nullptr);
+  };
+  EXPECT_EQ(measure(),
+            LAPWING_SUCCESS);  // a first call allocates, which could wait for the stream by accident
+  const cudaHostFn_t write_late = [](void* target) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    std::ranges::copy(std::array{3.0, 4.0}, static_cast<double*>(target));
+  };
+  EXPECT_EQ(cudaLaunchHostFunc(stream, write_late, pinned), cudaSuccess);
+  EXPECT_EQ(measure(), LAPWING_SUCCESS);
+  cudaFreeHost(pinned);
+  return norm;
+}
+
+TEST_P(CudaInterop, ACallFollowsTheContextsStream) {
+  EXPECT_EQ(norm_behind_slow_write(rig.ctx, nullptr), 5);
+  std::array<cudaStream_t, 2> streams{};
+  for (cudaStream_t& stream : streams)
+    ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  lapwing_context* ctx = nullptr;
+  ASSERT_EQ(lapwing_cuda_create(&ctx, 0, streams[0]), LAPWING_SUCCESS);
+  EXPECT_EQ(norm_behind_slow_write(ctx, streams[0]), 5);
+  ASSERT_EQ(lapwing_cuda_set_stream(ctx, streams[1]), LAPWING_SUCCESS);
+  EXPECT_EQ(norm_behind_slow_write(ctx, streams[1]), 5);
+  cudaStream_t lent = nullptr;
+  EXPECT_EQ(lapwing_cuda_get_stream(ctx, &lent), LAPWING_SUCCESS);
+  EXPECT_EQ(lent, streams[1]);
+  lapwing_destroy(ctx);
+  for (cudaStream_t stream : streams) EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+TEST_P(CudaInterop, AnyMemoryThatTheCardAddressesWorks) {
+  const std::array<double, 2> values{4, 2};
+  std::array<void*, 3> memory{};
+  ASSERT_EQ(cudaMalloc(memory.data(), 32), cudaSuccess);
+  ASSERT_EQ(cudaMallocManaged(&memory[1], 32), cudaSuccess);
+  ASSERT_EQ(cudaMallocHost(&memory[2], 32), cudaSuccess);
+  for (void* place : memory) {
+    auto* a = static_cast<double*>(place);
+    // Managed and pinned memory are the host's too.
+    for (const auto gesv :
+         {lapwing_device_dgesv, place == memory[0] ? lapwing_device_dgesv : lapwing_dgesv}) {
+      ASSERT_EQ(cudaMemcpy(a, values.data(), sizeof(values), cudaMemcpyDefault), cudaSuccess);
+      EXPECT_EQ(
+          gesv(rig.ctx, LAPWING_COL_MAJOR, 1, 1, a, 1, reinterpret_cast<Pivot*>(a + 2), a + 1, 1, nullptr),
+          LAPWING_SUCCESS)
+          << lapwing_last_error();
+      double x = 0;
+      ASSERT_EQ(cudaMemcpy(&x, a + 1, sizeof(x), cudaMemcpyDefault), cudaSuccess);
+      EXPECT_EQ(x, 0.5);
+    }
+  }
+  EXPECT_EQ(lapwing_device_free(rig.ctx, memory[0]), LAPWING_INVALID_ARGUMENT);
+  cudaFree(memory[0]);
+  cudaFree(memory[1]);
+  cudaFreeHost(memory[2]);
+}
+
+TEST_P(CudaInterop, AThreadWithoutADeviceIsLeftWithout) {
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &address, 12000, cudaEnableDefault, nullptr),
+            cudaSuccess);
+  const std::jthread fresh([&] {
+    EXPECT_EQ(rig.getrf(identity(3)).result, success);
+    void* current = &address;
+    EXPECT_EQ(reinterpret_cast<int (*)(void**)>(address)(&current), 0);
+    EXPECT_EQ(current, nullptr);
+  });
+}
+
+TEST(CudaStreams, BelongToCudaContextsOfTheCallersOwn) {
+  lapwing_context* ctx = nullptr;
+  EXPECT_EQ(lapwing_cuda_set_stream(nullptr, nullptr), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_cuda_set_stream(shared_route("cpu"), nullptr), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_cuda_create(&ctx, -1, nullptr), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_cuda_create(&ctx, 99, nullptr), LAPWING_NO_DEVICE);
+}
+
+}  // namespace
+}  // namespace lapwing::test

@@ -1,0 +1,189 @@
+// Inputs that have broken other libraries of this kind.
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+using namespace std::complex_literals;
+
+LAPWING_SUITE(HardCases, every_site());
+
+TEST_P(HardCases, OneNanOrInfAnywhereLeavesTheArraysUntouched) {
+  constexpr Index n = 70;
+  std::vector<Number> poisons{NAN, INFINITY, -INFINITY};
+  if (is_complex(precision)) poisons.emplace_back(1, NAN);
+  const Dense A = draw.gaussian(n, n);
+  const Dense B = draw.gaussian(n, n);
+  for (const Number poison : poisons) {
+    for (const auto& [i, j] : {std::pair<Index, Index>{0, 0}, {n - 1, n - 1}, {0, n - 1}, {66, 3}}) {
+      Dense bad = A;
+      bad(i, j) = poison;
+      EXPECT_EQ(rig.getrf(bad).result, not_finite_at(3));
+      EXPECT_EQ(rig.gesv(bad, B).result, not_finite_at(3));
+      EXPECT_EQ(rig.gesv(A, bad).result, not_finite_at(6));
+      EXPECT_TRUE(last_error_has("b holds a NaN"));
+    }
+  }
+}
+
+TEST_P(HardCases, SubnormalSystemGivesTheIdentity) {
+  const Dense A = shifted(by_rows({{2, 1}, {1, 2}}), by_precision(-1030, -134));
+  const Solved solved = rig.gesv(A, A);
+  ASSERT_EQ(solved.result, success);
+  EXPECT_LE(one_norm(solved.X - identity(2)), 4 * limit.epsilon);
+  expect_factors(A, solved);
+  EXPECT_LE(one_norm(rig.getrs('N', solved.LU, solved.ipiv, A).value - identity(2)), 4 * limit.epsilon);
+}
+
+TEST_P(HardCases, ZeroFirstColumn) {
+  const Dense A = by_rows({{0, 1}, {0, 0}});
+  EXPECT_TRUE(rig.getrf(A) == (Solved{singular_at(1), A, {1, 2}, {}}));
+}
+
+TEST_P(HardCases, MatrixOfOnes) {
+  const Dense factors = by_rows({{1, 1, 1}, {1, 0, 0}, {1, 0, 0}});
+  for (const Solved& solved : {rig.getrf(Dense(3, 3, 1)), rig.gesv(Dense(3, 3, 1), Dense(3, 0))}) {
+    EXPECT_EQ(solved.result, singular_at(2));
+    EXPECT_EQ(solved.ipiv, (Swaps{1, 2, 3}));
+    EXPECT_EQ(solved.LU, factors);
+  }
+}
+
+TEST_P(HardCases, RoundingNoiseThatDwindlesToSubnormalPivotsStaysFinite) {
+  // 41 times its inverse is not 1, so an LU that inverts leaves noise of rank one, again and again.
+  for (const double value : {41.0, 49.0}) {
+    const Dense A(60, 60, value);
+    const Solved solved = rig.getrf(A);
+    EXPECT_TRUE(solved.result.status == LAPWING_SINGULAR || solved.result == success) << solved.result;
+    expect_factors(A, solved);
+  }
+}
+
+TEST_P(HardCases, FirstOfEqualPivots) {
+  EXPECT_EQ(rig.getrf(by_rows({{1, 2}, {-1, 3}})).ipiv, (Swaps{1, 2}));
+}
+
+TEST_P(HardCases, ComplexPivotsGoByTheSumOfTheirParts) {
+  if (!is_complex(precision)) GTEST_SKIP() << "complex only";
+  EXPECT_EQ(rig.getrf(by_rows({{5, 1}, {3.0 + 3i, 1}})).ipiv, (Swaps{2, 2}));
+}
+
+TEST_P(HardCases, TransposeDiffersFromAdjoint) {
+  if (!is_complex(precision)) GTEST_SKIP() << "complex only";
+  const Dense A = by_rows({{1, 1i}, {0, 2}});
+  const Dense b = by_rows({{1}, {0}});
+  EXPECT_EQ(rig.getrs('T', A, {1, 2}, b).value, by_rows({{1}, {-0.5i}}));
+  EXPECT_EQ(rig.getrs('C', A, {1, 2}, b).value, by_rows({{1}, {0.5i}}));
+}
+
+TEST_P(HardCases, GaussianKernelMatrixNeedsSubstitution) {
+  constexpr Index n = 512;
+  Dense A(n, n);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) A(i, j) = std::exp(-50 * std::pow(static_cast<double>(i - j) / (n - 1), 2));
+    A(j, j) += by_precision(1e-13, 1e-5);
+  }
+  A = draw.rounded(A);
+  const Dense B = draw.rounded(A * draw.gaussian(n, 4));
+  const Solved solved = rig.gesv(A, B);
+  ASSERT_EQ(solved.result, success);
+  expect_factors(A, solved);
+  expect_solution(A, solved.X, B);
+}
+
+TEST_P(HardCases, MoreRightHandSidesThanAGridHasRows) {
+  const Dense A = draw.conditioned(3, 3, 2);
+  Dense B = draw.gaussian(3, 70000);
+  B(0, B.cols - 1) = limit.smallest;  // so that each column gets a scale of its own
+  const Solved solved = rig.gesv(A, B);
+  ASSERT_EQ(solved.result, success);
+  expect_solution(A, solved.X, B);
+}
+
+TEST_P(HardCases, EachRightHandSideKeepsItsOwnScale) {
+  const double huge = by_precision(1e308, 3e38);
+  const double tiny = by_precision(1e-305, 1e-37);
+  const Dense B = draw.rounded(by_rows({{huge, tiny, huge, limit.smallest}, {-huge / 3, tiny / 3, tiny, 0}}));
+  EXPECT_EQ(rig.gesv(identity(2), B).X, B);
+  EXPECT_EQ(rig.getrs('N', identity(2), {1, 2}, B).value, B);
+  EXPECT_EQ(rig.trtrs('U', 'N', 'N', identity(2), B).value, B);
+}
+
+TEST_P(HardCases, EmptyMatricesSucceed) {
+  for (const auto& [m, n] : {std::pair<Index, Index>{0, 0}, {0, 2}, {2, 0}}) {
+    EXPECT_EQ(rig.getrf(m, n, {nullptr, 2}, nullptr), success);
+    EXPECT_EQ(rig.gemm('N', 'N', m, n, 2, 1, {nullptr, 2}, {nullptr, 2}, 1, {nullptr, 2}), success);
+    EXPECT_EQ(rig.lange('F', Dense(m, n)), std::pair(success, 0.0));
+  }
+  EXPECT_EQ(rig.gesv(0, 2, {nullptr, 2}, nullptr, {nullptr, 2}), success);
+  EXPECT_EQ(rig.getrs('N', 2, 0, {nullptr, 2}, nullptr, {nullptr, 2}), success);
+  EXPECT_EQ(rig.trtrs('U', 'N', 'N', 0, 2, {nullptr, 2}, {nullptr, 2}), success);
+}
+
+TEST_P(HardCases, TinyPivotsBesideOrdinaryOnesAreDividedBy) {
+  const double t = 64 * limit.smallest;
+  const Dense A = by_rows({{1, 0, 0}, {0, 4 * t, 2 * t}, {0, 2 * t, 3 * t}});
+  const Dense X = by_rows({{1, 2}, {1, 2}, {2, 1}});
+  const Dense B = by_rows({{1, 2}, {8 * t, 10 * t}, {8 * t, 7 * t}});
+  const Solved solved = rig.gesv(A, B);
+  ASSERT_EQ(solved.result, success);
+  EXPECT_EQ(solved.LU, by_rows({{1, 0, 0}, {0, 4 * t, 2 * t}, {0, 0.5, 2 * t}}));
+  expect_close(solved.X, X);
+  expect_close(rig.getrs('T', solved.LU, solved.ipiv, B).value, X);
+}
+
+TEST_P(HardCases, EntriesAtBothEndsOfTheRangeAllCount) {
+  const Number huge = 0.75 * limit.largest * (1.0 + 1i);
+  const Dense A = draw.rounded(diagonal({huge, 5 * limit.smallest, 1}));
+  const Solved solved = rig.gesv(A, A);
+  ASSERT_EQ(solved.result, success);
+  EXPECT_EQ(solved.LU, A);
+  EXPECT_LE(one_norm(solved.X - identity(3)), 4 * limit.epsilon);
+}
+
+TEST_P(HardCases, ComplexPivotsWhoseSquaresLeaveTheRange) {
+  for (const int shift : {by_precision(600, 80), by_precision(-600, -80)}) {
+    const Dense A = shifted(draw.gaussian(20, 20), shift);
+    const Dense B = shifted(draw.gaussian(20, 2), shift);
+    const Solved solved = rig.gesv(A, B);
+    ASSERT_EQ(solved.result, success);
+    expect_factors(A, solved);
+    expect_solution(A, solved.X, B);
+  }
+}
+
+TEST_P(HardCases, APivotBelowTheSmallestNumberIsNotSingular) {
+  const Dense A = limit.smallest * by_rows({{2, 1}, {1, 1}});
+  const Solved solved = rig.gesv(A, limit.smallest * by_rows({{3}, {2}}));
+  ASSERT_EQ(solved.result, success);
+  expect_close(solved.X, Dense(2, 1, 1));
+  EXPECT_EQ(solved.LU(1, 1), limit.smallest);
+}
+
+TEST_P(HardCases, OverflowOfAFactorAloneIsReported) {
+  const double h = std::ldexp(1.5, by_precision(1023, 127));
+  const Solved solved = rig.gesv(by_rows({{h, h}, {-h, h}}), by_rows({{h}, {0}}));
+  EXPECT_EQ(solved.result, overflow);
+  expect_close(solved.X, Dense(2, 1, 0.5));
+}
+
+TEST_P(HardCases, OverflowOfTheSolutionIsReported) {
+  const Dense A = diagonal({limit.smallest_normal, 1});
+  const Dense B(2, 1, 1024);
+  EXPECT_EQ(rig.gesv(A, B).result, overflow);
+  EXPECT_EQ(rig.getrs('N', A, {1, 2}, B).result, overflow);
+  EXPECT_EQ(rig.trtrs('L', 'T', 'N', A, B).result, overflow);
+}
+
+TEST_P(HardCases, GrowthPastTheLargestNumberIsReported) {
+  // Wilkinson's matrix, whose last column doubles at each step. Two such columns meet as Inf - Inf.
+  constexpr Index n = 90;
+  Dense A = triangle('L', 'U', Dense(n, n, -1));
+  for (Index i = 0; i < n; ++i) A(i, n - 1) = A(i, n - 2) = A(i, n - 3) = 1;
+  const Solved solved = rig.gesv(shifted(A, by_precision(960, 100)), Dense(n, 1, 1));
+  EXPECT_EQ(solved.result, overflow);
+  EXPECT_TRUE(std::ranges::all_of(solved.ipiv, [](Pivot row) { return row >= 1 && row <= n; }));
+}
+
+}  // namespace
+}  // namespace lapwing::test

@@ -1,0 +1,132 @@
+#include <numeric>
+
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+LAPWING_SUITE(Memory, every_device());
+
+TEST_P(Memory, SubmatricesTravelWithoutTheirSurroundings) {
+  constexpr Index rows = 1024;
+  constexpr Index cols = 6;
+  void* memory = nullptr;
+  Index ld = 0;
+  ASSERT_EQ(lapwing_device_malloc(rig.ctx, &memory, &ld, rows, cols, sizeof(int)), LAPWING_SUCCESS);
+  EXPECT_GT(ld, rows);
+  auto* a = static_cast<int*>(memory);
+
+  std::vector<int> expected(rows * cols);
+  std::iota(expected.begin(), expected.end(), 0);
+  ASSERT_EQ(lapwing_upload(rig.ctx, rows, cols, sizeof(int), expected.data(), rows, a, ld), LAPWING_SUCCESS);
+  const std::array patch{-1, -2, 99, -3, -4, 99, -5, -6};
+  ASSERT_EQ(lapwing_upload(rig.ctx, 2, 3, sizeof(int), patch.data(), 3, a + 1022 + 3 * ld, ld),
+            LAPWING_SUCCESS);
+  ASSERT_EQ(lapwing_device_copy(rig.ctx, 2, 3, sizeof(int), a + 1022 + 3 * ld, ld, a + 5, ld),
+            LAPWING_SUCCESS);
+  ASSERT_EQ(lapwing_device_copy(rig.ctx, 2, 3, sizeof(int), a + 1022 + 3 * ld, ld, a + 100, 7),
+            LAPWING_SUCCESS);
+  for (std::size_t j = 0; j < 3; ++j) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      expected[1022 + i + (3 + j) * rows] = expected[5 + i + j * rows] = expected[100 + i + j * 7] =
+          patch[i + 3 * j];
+    }
+  }
+  std::vector<int> got(expected.size());
+  ASSERT_EQ(lapwing_download(rig.ctx, rows, cols, sizeof(int), a, ld, got.data(), rows), LAPWING_SUCCESS);
+  EXPECT_EQ(got, expected);
+  EXPECT_EQ(lapwing_device_free(rig.ctx, a), LAPWING_SUCCESS);
+}
+
+TEST_P(Memory, BadRequestsAreRefused) {
+  void* p = &rig;
+  Index ld = 0;
+  EXPECT_EQ(lapwing_device_malloc(rig.ctx, nullptr, &ld, 1, 1, 1), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_malloc(rig.ctx, &p, &ld, -1, 1, 1), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_malloc(rig.ctx, &p, &ld, 1, 1, 0), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_malloc(rig.ctx, &p, &ld, INT32_MAX, INT32_MAX, 16), LAPWING_OUT_OF_MEMORY);
+  EXPECT_EQ(p, nullptr);
+
+  ASSERT_EQ(lapwing_device_malloc(rig.ctx, &p, &ld, 0, 0, 8), LAPWING_SUCCESS);
+  EXPECT_GE(ld, 1);
+  std::array<double, 4> host{};
+  EXPECT_EQ(lapwing_upload(rig.ctx, 2, 2, 8, host.data(), 1, p, 2), LAPWING_INVALID_ARGUMENT);
+  EXPECT_TRUE(last_error_has("ld_host = 1"));
+  EXPECT_EQ(lapwing_download(rig.ctx, 2, 2, 8, nullptr, 2, host.data(), 2), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_upload(rig.ctx, 0, 2, 8, nullptr, 1, nullptr, 1), LAPWING_SUCCESS);
+  if (gpu() != nullptr) {
+    EXPECT_EQ(lapwing_upload(rig.ctx, 1, 1, 1, p, 1, host.data(), 1), LAPWING_INVALID_ARGUMENT);
+  }
+  EXPECT_EQ(lapwing_device_free(rig.ctx, host.data()), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_free(rig.ctx, nullptr), LAPWING_SUCCESS);
+  EXPECT_EQ(lapwing_device_free(rig.ctx, p), LAPWING_SUCCESS);
+  EXPECT_EQ(lapwing_device_free(rig.ctx, p), LAPWING_INVALID_ARGUMENT);
+}
+
+TEST_P(Memory, ContextsOnOneDeviceShareIt) {
+  const Dense A = draw.gaussian(20, 20);
+  const Array a(rig, A);
+  const PivotArray ipiv(rig, 20);
+  const ContextHandle second = open_route(GetParam().route);
+  ASSERT_EQ((Rig{second.get(), precision, true}.getrf(20, 20, a, ipiv)), success);
+  expect_factors(A, {success, a.get(), ipiv.get(), {}});
+}
+
+LAPWING_SUITE(Workspace, (std::vector<Site>{{"opencl"}, {"cuda"}}));
+
+TEST_P(Workspace, IsReusedAndGivenBack) {
+  const ContextHandle ctx = open_route(GetParam().route);
+  const device::Pool& pool = lapwing_internal_gpu(ctx.get())->pool;
+  const Rig host{ctx.get(), precision};
+  const Dense A = draw.gaussian(100, 100);
+  ASSERT_EQ(host.getrf(A).result, success);
+  const std::size_t held = pool.held();
+  EXPECT_GT(held, 100 * 100 * sizeof(double));
+  ASSERT_EQ(host.getrf(A).result, success);
+  EXPECT_EQ(pool.held(), held);
+  for (Index n = 10; n < 100; n += 3) ASSERT_EQ(host.getrf(draw.gaussian(n, n)).result, success);
+  EXPECT_LE(pool.held(), 2 * held);
+  ASSERT_EQ(lapwing_trim(ctx.get()), LAPWING_SUCCESS);
+  EXPECT_EQ(pool.held(), 0);
+}
+
+TEST_P(Workspace, UnderAnyLimitACallIsRightOrLosesNothing) {
+  const int shift = -1000;  // so that scaling takes its memory too
+  const Dense A = shifted(draw.gaussian(150, 150), shift);
+  const Dense B = shifted(draw.gaussian(150, 40), shift);
+  int refusals = 0;
+  Result last;
+  for (std::size_t kib = 0; kib <= 1024; kib += 64) {
+    const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", text(kib, "K"));
+    const ContextHandle ctx = open_route(GetParam().route);
+    for (const lapwing_layout layout : {LAPWING_COL_MAJOR, LAPWING_ROW_MAJOR}) {
+      const Solved solved = Rig{ctx.get(), precision, true, layout}.gesv(A, B);
+      EXPECT_LE(lapwing_internal_gpu(ctx.get())->pool.held(), kib << 10);
+      last = solved.result;
+      if (last == success) {
+        expect_solution(A, solved.X, B);
+      } else {
+        ++refusals;
+        EXPECT_EQ(last, (Result{LAPWING_OUT_OF_MEMORY, -1007}));
+        EXPECT_TRUE(last_error_has("LAPWING_MEMORY_LIMIT"));
+      }
+    }
+  }
+  EXPECT_GT(refusals, 0);
+  EXPECT_EQ(last, success);
+}
+
+TEST_P(Workspace, ProductsLargerThanTheirScratchGoInPieces) {
+  const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", "100M");
+  const ContextHandle ctx = open_route(GetParam().route);
+  const Dense A = draw.gaussian(1300, 1100);
+  const Dense B = draw.gaussian(1100, 1200);
+  const auto [result, C] =
+      Rig{ctx.get(), precision, true}.gemm('N', 'T', 1, A, apply('T', B), 0, Dense(1300, 1200, NAN));
+  ASSERT_EQ(result, success);
+  EXPECT_LT(one_norm(C - A * B) / (one_norm(C) * limit.epsilon), passing_ratio);
+  EXPECT_EQ(lapwing_internal_gpu(ctx.get())->counters.vendor_products, 1);
+}
+
+}  // namespace
+}  // namespace lapwing::test

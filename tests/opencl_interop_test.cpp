@@ -1,0 +1,101 @@
+#include <lapwing/opencl.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+/// A context and a queue of the caller's own, on the device under test.
+class OpenclInterop : public OnSite {
+ protected:
+  void SetUp() override {
+    OnSite::SetUp();
+    if (IsSkipped()) return;
+    cl_command_queue lent = nullptr;
+    ASSERT_EQ(lapwing_opencl_get_queue(rig.ctx, &lent), LAPWING_SUCCESS);
+    clGetCommandQueueInfo(lent, CL_QUEUE_DEVICE, sizeof(cl_device_id), static_cast<void*>(&device), nullptr);
+    context.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+    queue.reset(clCreateCommandQueue(context.get(), device, 0, nullptr));
+  }
+
+  ContextHandle adopt() const {
+    lapwing_context* ctx = nullptr;
+    EXPECT_EQ(lapwing_opencl_create(&ctx, queue.get()), LAPWING_SUCCESS) << lapwing_last_error();
+    return ContextHandle(ctx);
+  }
+
+  cl_device_id device = nullptr;
+  Handle<cl_context, clReleaseContext> context;
+  Handle<cl_command_queue, clReleaseCommandQueue> queue;
+};
+INSTANTIATE_TEST_SUITE_P(, OpenclInterop, ::testing::Values(Site{"opencl", Precision::s}),
+                         ::testing::PrintToStringParamName());
+
+TEST_P(OpenclInterop, ACallFollowsTheCallersQueueAndKeepsItsBuffer) {
+  const ContextHandle ctx = adopt();
+  EXPECT_STREQ(lapwing_context_device(ctx.get()), lapwing_context_device(rig.ctx));
+  const std::array<float, 4> values{9, 3, -4, 9};
+  cl_mem buffer = clCreateBuffer(context.get(), CL_MEM_READ_WRITE, sizeof(values), nullptr, nullptr);
+  void* p = nullptr;
+  ASSERT_EQ(lapwing_opencl_wrap(ctx.get(), buffer, &p), LAPWING_SUCCESS);
+  clEnqueueWriteBuffer(queue.get(), buffer, CL_FALSE, 0, sizeof(values), values.data(), 0, nullptr, nullptr);
+  clReleaseMemObject(buffer);
+  queue.reset();
+
+  float* inner = static_cast<float*>(p) + 1;
+  float norm = 0;
+  ASSERT_EQ(lapwing_device_slange(ctx.get(), LAPWING_COL_MAJOR, 'F', 2, 1, inner, 2, &norm, nullptr),
+            LAPWING_SUCCESS);
+  EXPECT_EQ(norm, 5);
+  cl_mem unwrapped = nullptr;
+  std::size_t offset = 0;
+  ASSERT_EQ(lapwing_opencl_unwrap(ctx.get(), inner, &unwrapped, &offset), LAPWING_SUCCESS);
+  EXPECT_EQ(unwrapped, buffer);
+  EXPECT_EQ(offset, sizeof(float));
+
+  EXPECT_EQ(lapwing_device_slange(ctx.get(), LAPWING_COL_MAJOR, 'F', 4, 1, inner, 4, &norm, nullptr),
+            LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_slange(rig.ctx, LAPWING_COL_MAJOR, 'F', 2, 1, inner, 2, &norm, nullptr),
+            LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_opencl_wrap(rig.ctx, buffer, &p), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_device_free(ctx.get(), inner - 1), LAPWING_SUCCESS);
+  EXPECT_EQ(lapwing_opencl_unwrap(ctx.get(), inner, &unwrapped, &offset), LAPWING_INVALID_ARGUMENT);
+}
+
+TEST_P(OpenclInterop, RefusesWhatItCannotUse) {
+  lapwing_context* ctx = nullptr;
+  cl_command_queue lent = nullptr;
+  EXPECT_EQ(lapwing_opencl_create(&ctx, nullptr), LAPWING_INVALID_ARGUMENT);
+  EXPECT_EQ(lapwing_opencl_get_queue(shared_route("cpu"), &lent), LAPWING_INVALID_ARGUMENT);
+  queue.reset(clCreateCommandQueue(context.get(), device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
+  if (!queue) GTEST_SKIP() << "the device has no out-of-order queues";
+  EXPECT_EQ(lapwing_opencl_create(&ctx, queue.get()), LAPWING_INVALID_ARGUMENT);
+  EXPECT_TRUE(last_error_has("OUT_OF_ORDER"));
+}
+
+TEST_P(OpenclInterop, ADamagedOrUnwritableCacheOnlyCostsTime) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::path(::testing::TempDir()) / text("lapwing cache ", std::random_device{}());
+  const auto works_with = [&](const fs::path& cache) {
+    const ScopedVariable chosen("LAPWING_CACHE_DIR", cache);
+    return Rig{adopt().get(), precision}.lange('1', Dense(3, 3, 2)) == std::pair(success, 6.0);
+  };
+  ASSERT_TRUE(works_with(folder));
+  const fs::path file = fs::directory_iterator(folder / "opencl")->path();
+  const auto written = fs::last_write_time(file);
+  const auto size = fs::file_size(file);
+  EXPECT_TRUE(works_with(folder));
+  EXPECT_EQ(fs::last_write_time(file), written);
+
+  fs::resize_file(file, size / 2);
+  EXPECT_TRUE(works_with(folder));
+  EXPECT_GT(fs::file_size(file), size / 2);
+  EXPECT_TRUE(works_with(file));  // no folder can be made there
+  fs::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace lapwing::test

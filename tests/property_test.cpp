@@ -1,0 +1,57 @@
+// Seeded random problems. LAPWING_TEST_SEED draws others.
+#include <cstdlib>
+
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+unsigned seed() {
+  const char* chosen = std::getenv("LAPWING_TEST_SEED");
+  return chosen != nullptr ? static_cast<unsigned>(std::stoul(chosen)) : 7;
+}
+
+LAPWING_SUITE(Property, every_route_and_precision());
+
+TEST_P(Property, AnyShapeScaleAndPlacementFactorsAndSolves) {
+  Generator random(precision, seed());
+  for (int round = 0; round < 20; ++round) {
+    rig.on_device = random.between(0, 1) == 1;
+    rig.layout = random.between(0, 1) == 1 ? LAPWING_ROW_MAJOR : LAPWING_COL_MAJOR;
+    rig.offset = random.between(0, 5);
+    rig.padding = random.between(0, 9);
+    const Index m = random.between(1, 90);
+    const Index n = round % 2 == 0 ? m : random.between(1, 90);
+    const int far = by_precision(990, 105);
+    const int shift = far * static_cast<int>(random.between(-1, 1));
+    const double condition = std::pow(10, random.between(0, 3));
+    SCOPED_TRACE(text("round ", round, ": ", m, " x ", n, ", shift ", shift, ", condition ", condition));
+
+    const Dense A = random.rounded(shifted(random.conditioned(m, n, condition), shift));
+    const Solved factors = rig.getrf(A);
+    ASSERT_EQ(factors.result, success);
+    expect_factors(A, factors);
+    if (m != n) continue;
+    const char trans = "NTC"[random.between(0, 2)];
+    const Dense B = random.rounded(apply(trans, A) * random.gaussian(n, random.between(1, 20)));
+    const auto [result, X] = rig.getrs(trans, factors.LU, factors.ipiv, B);
+    ASSERT_EQ(result, success);
+    expect_solution(apply(trans, A), X, B);
+  }
+}
+
+TEST_P(Property, APowerOfTwoScalesUAndChangesNothingElse) {
+  Generator random(precision, seed());
+  for (int round = 0; round < 4; ++round) {
+    const Dense A = random.gaussian(random.between(1, 70), random.between(1, 70));
+    const int shift = static_cast<int>(random.between(-30, 30));
+    const Solved plain = rig.getrf(A);
+    const Solved scaled = rig.getrf(shifted(A, shift));
+    EXPECT_EQ(scaled.ipiv, plain.ipiv);
+    EXPECT_EQ(triangle('L', 'U', scaled.LU), triangle('L', 'U', plain.LU));
+    EXPECT_EQ(triangle('U', 'N', scaled.LU), shifted(triangle('U', 'N', plain.LU), shift));
+  }
+}
+
+}  // namespace
+}  // namespace lapwing::test

@@ -1,0 +1,230 @@
+#include "support/dense.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <ostream>
+
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+#include <cblas.h>
+#include <lapacke.h>
+
+namespace lapwing::test {
+namespace {
+
+double column_norm(const Dense& A, Index j) {
+  double sum = 0;
+  for (Index i = 0; i < A.rows; ++i) sum += std::abs(A(i, j));
+  return sum;
+}
+
+/// The shift that brings the largest entry near 1, so that a ratio neither overflows nor underflows.
+int unit_shift(const Dense& A) {
+  double largest = 0;
+  for (const Number x : A.entries) largest = std::max({largest, std::abs(x.real()), std::abs(x.imag())});
+  return largest > 0 && std::isfinite(largest) ? -std::ilogb(largest) : 0;
+}
+
+double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+
+Dense column(const Dense& A, Index j) {
+  Dense part(A.rows, 1);
+  for (Index i = 0; i < A.rows; ++i) part(i, 0) = A(i, j);
+  return part;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Dense& A) {
+  constexpr Index most_shown = 4;
+  out << A.rows << " x " << A.cols << " [";
+  for (Index i = 0; i < std::min(A.rows, most_shown); ++i) {
+    for (Index j = 0; j < std::min(A.cols, most_shown); ++j) out << ' ' << A(i, j);
+    out << ';';
+  }
+  return out << ']';
+}
+
+Dense by_rows(std::initializer_list<std::initializer_list<Number>> rows) {
+  Dense A(std::ssize(rows), std::ssize(*rows.begin()));
+  for (Index i = 0; i < A.rows; ++i) {
+    for (Index j = 0; j < A.cols; ++j) A(i, j) = rows.begin()[i].begin()[j];
+  }
+  return A;
+}
+
+Dense identity(Index n) {
+  Dense A(n, n);
+  for (Index i = 0; i < n; ++i) A(i, i) = 1;
+  return A;
+}
+
+Dense diagonal(std::initializer_list<Number> values) {
+  Dense A(std::ssize(values), std::ssize(values));
+  for (Index i = 0; i < A.rows; ++i) A(i, i) = values.begin()[i];
+  return A;
+}
+
+Dense operator*(const Dense& A, const Dense& B) {
+  Dense C(A.rows, B.cols);
+  if (C.entries.empty() || A.cols == 0) return C;
+  const Number one = 1;
+  cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, as_int(C.rows), as_int(C.cols), as_int(A.cols), &one,
+              A.entries.data(), as_int(A.rows), B.entries.data(), as_int(B.rows), &one, C.entries.data(),
+              as_int(C.rows));
+  return C;
+}
+
+Dense operator*(Number factor, Dense A) {
+  for (Number& x : A.entries) x *= factor;
+  return A;
+}
+
+Dense operator-(Dense A, const Dense& B) {
+  std::ranges::transform(A.entries, B.entries, A.entries.begin(), std::minus{});
+  return A;
+}
+
+Dense shifted(Dense A, int shift) {
+  for (Number& x : A.entries) x = lapwing::shifted(x, shift);
+  return A;
+}
+
+Dense apply(char trans, const Dense& A) {
+  if (std::toupper(trans) == 'N') return A;
+  Dense turned(A.cols, A.rows);
+  for (Index j = 0; j < A.cols; ++j) {
+    for (Index i = 0; i < A.rows; ++i)
+      turned(j, i) = std::toupper(trans) == 'C' ? std::conj(A(i, j)) : A(i, j);
+  }
+  return turned;
+}
+
+Dense triangle(char uplo, char diag, Dense A, Number rest) {
+  for (Index j = 0; j < A.cols; ++j) {
+    for (Index i = 0; i < A.rows; ++i) {
+      if (std::toupper(uplo) == 'U' ? i > j : i < j) A(i, j) = rest;
+      if (i == j && std::toupper(diag) == 'U') A(i, j) = 1.0 + rest;
+    }
+  }
+  return A;
+}
+
+double one_norm(const Dense& A) {
+  double norm = 0;
+  for (Index j = 0; j < A.cols; ++j) norm = worse(norm, column_norm(A, j));
+  return norm;
+}
+
+Limits limits(Precision precision) {
+  return with_type(precision, []<Scalar T>(T) {
+    using Figures = std::numeric_limits<Real<T>>;
+    return Limits{Figures::epsilon() / 2, Figures::min(), Figures::denorm_min(), Figures::max()};
+  });
+}
+
+Dense Generator::rounded(Dense A) const {
+  // Through memory, one part at a time: GCC's vectorizer can drop a conversion to float and back.
+  const auto round = [&](double x) {
+    const volatile float single = is_double(precision_) ? 0 : static_cast<float>(x);
+    return is_double(precision_) ? x : single;
+  };
+  for (Number& x : A.entries) x = {round(x.real()), is_complex(precision_) ? round(x.imag()) : 0};
+  return A;
+}
+
+Dense Generator::gaussian(Index m, Index n) {
+  Dense A(m, n);
+  std::normal_distribution<double> normal;
+  for (Number& x : A.entries) x = {normal(random_), is_complex(precision_) ? normal(random_) : 0};
+  return rounded(std::move(A));
+}
+
+Dense Generator::conditioned(Index m, Index n, double condition, Index below, Index above) {
+  std::array seed{as_int(between(0, 4095)), as_int(between(0, 4095)), as_int(between(0, 4095)), 1};
+  std::vector<double> spectrum(static_cast<std::size_t>(std::min(m, n)));
+  const auto generate = [&](auto latms, auto* entries) {
+    constexpr int geometric = 3;
+    if (latms(LAPACK_COL_MAJOR, as_int(m), as_int(n), 'S', seed.data(), 'N', spectrum.data(), geometric,
+              condition, 1.0, as_int(std::min(below, m - 1)), as_int(std::min(above, n - 1)), 'N', entries,
+              as_int(m)) != 0) {
+      throw std::runtime_error("latms failed");
+    }
+  };
+  Dense A(m, n);
+  if (is_complex(precision_)) {
+    generate(LAPACKE_zlatms, A.entries.data());
+  } else {
+    std::vector<double> real(A.entries.size());
+    generate(LAPACKE_dlatms, real.data());
+    std::ranges::copy(real, A.entries.begin());
+  }
+  return rounded(std::move(A));
+}
+
+Dense rebuild(const Dense& LU, const Swaps& ipiv) {
+  const Index k = std::min(LU.rows, LU.cols);
+  Dense L(LU.rows, k);
+  Dense U(k, LU.cols);
+  for (Index j = 0; j < LU.cols; ++j) {
+    for (Index i = 0; i < LU.rows; ++i) (i > j ? L(i, j) : U(i, j)) = LU(i, j);
+  }
+  for (Index j = 0; j < k; ++j) L(j, j) = 1;
+  Dense A = L * U;
+  for (Index i = k - 1; i >= 0; --i) {
+    const Index partner = ipiv.at(static_cast<std::size_t>(i)) - 1;
+    if (partner < 0 || partner >= A.rows) return {A.rows, A.cols, NAN};
+    for (Index j = 0; j < A.cols; ++j) std::swap(A(i, j), A(partner, j));
+  }
+  return A;
+}
+
+double lu_ratio(const Dense& A, const Dense& LU, const Swaps& ipiv, Precision precision) {
+  const int shift = unit_shift(A);
+  Dense factors = LU;
+  for (Index j = 0; j < LU.cols; ++j) {
+    for (Index i = 0; i <= std::min(j, LU.rows - 1); ++i) factors(i, j) = lapwing::shifted(LU(i, j), shift);
+  }
+  const Dense scaled = shifted(A, shift);
+  const double residual = one_norm(rebuild(factors, ipiv) - scaled);
+  return residual == 0
+             ? 0
+             : residual / (static_cast<double>(A.cols) * one_norm(scaled) * limits(precision).epsilon);
+}
+
+double solve_ratio(const Dense& A, const Dense& X, const Dense& B, Precision precision) {
+  const int of_a = unit_shift(A);
+  const Dense matrix = shifted(A, of_a);
+  Dense solution = X;
+  Dense sides = B;
+  for (Index j = 0; j < X.cols; ++j) {
+    const int of_x = unit_shift(column(X, j));
+    for (Index i = 0; i < X.rows; ++i) {
+      solution(i, j) = lapwing::shifted(X(i, j), of_x);
+      sides(i, j) = lapwing::shifted(B(i, j), of_a + of_x);
+    }
+  }
+  const Dense residual = sides - matrix * solution;
+  const double unit = one_norm(matrix) * limits(precision).epsilon;
+  double worst = 0;
+  for (Index j = 0; j < X.cols; ++j) {
+    if (column_norm(residual, j) != 0)
+      worst = worse(worst, column_norm(residual, j) / (unit * column_norm(solution, j)));
+  }
+  return worst;
+}
+
+Swaps lapack_getrf(Dense& A) {
+  Swaps ipiv(static_cast<std::size_t>(std::min(A.rows, A.cols)));
+  LAPACKE_zgetrf(LAPACK_COL_MAJOR, as_int(A.rows), as_int(A.cols), A.entries.data(), as_int(A.rows),
+                 ipiv.data());
+  return ipiv;
+}
+
+void lapack_getrs(const Dense& LU, const Swaps& ipiv, Dense& B) {
+  LAPACKE_zgetrs(LAPACK_COL_MAJOR, 'N', as_int(B.rows), as_int(B.cols), LU.entries.data(), as_int(LU.rows),
+                 ipiv.data(), B.entries.data(), as_int(B.rows));
+}
+
+}  // namespace lapwing::test

@@ -1,0 +1,83 @@
+// Reference matrices. They are complex and double whatever is under test, so one test body serves all
+// precisions.
+#pragma once
+
+#include <initializer_list>
+#include <random>
+#include <vector>
+
+#include "device/scalar.hpp"
+
+namespace lapwing::test {
+
+using Number = std::complex<double>;
+using Swaps = std::vector<Pivot>;
+
+struct Dense {
+  Index rows = 0;
+  Index cols = 0;
+  std::vector<Number> entries;
+
+  Dense() = default;
+  Dense(Index m, Index n, Number fill = 0)
+      : rows(m), cols(n), entries(static_cast<std::size_t>(m * n), fill) {}
+  Number& operator()(Index i, Index j) { return entries[static_cast<std::size_t>(i + j * rows)]; }
+  Number operator()(Index i, Index j) const { return entries[static_cast<std::size_t>(i + j * rows)]; }
+  bool operator==(const Dense&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& out, const Dense& A);
+
+Dense by_rows(std::initializer_list<std::initializer_list<Number>> rows);
+Dense identity(Index n);
+Dense diagonal(std::initializer_list<Number> values);
+Dense operator*(const Dense& A, const Dense& B);
+Dense operator*(Number factor, Dense A);
+Dense operator-(Dense A, const Dense& B);
+Dense shifted(Dense A, int shift);
+/// By LAPACK's letter, in either case.
+Dense apply(char trans, const Dense& A);
+/// The triangle that LAPACK's `uplo` and `diag` name, with `rest` in place of all that they do not read.
+Dense triangle(char uplo, char diag, Dense A, Number rest = 0);
+double one_norm(const Dense& A);
+
+/// The figures of a precision.
+struct Limits {
+  double epsilon;  // LAPACK's: half the spacing at 1
+  double smallest_normal;
+  double smallest;
+  double largest;
+};
+Limits limits(Precision precision);
+
+/// Draws matrices whose entries the precision holds exactly.
+class Generator {
+ public:
+  Generator(Precision precision, unsigned seed) : precision_(precision), random_(seed) {}
+
+  Dense rounded(Dense A) const;
+  Dense gaussian(Index m, Index n);
+  /// From LAPACK's generator: geometric singular values from 1 down, and this many diagonals below and above.
+  Dense conditioned(Index m, Index n, double condition, Index below = INT32_MAX, Index above = INT32_MAX);
+  Index between(Index least, Index most) {
+    return std::uniform_int_distribution<Index>(least, most)(random_);
+  }
+
+ private:
+  Precision precision_;
+  std::mt19937 random_;
+};
+
+/// LAPACK's test ratios, which pass under 30. NaN fails every such comparison.
+constexpr double passing_ratio = 30;
+double lu_ratio(const Dense& A, const Dense& LU, const Swaps& ipiv, Precision precision);
+double solve_ratio(const Dense& A, const Dense& X, const Dense& B, Precision precision);
+
+/// P L U, multiplied out.
+Dense rebuild(const Dense& LU, const Swaps& ipiv);
+
+/// By the system's LAPACK, in complex double precision.
+Swaps lapack_getrf(Dense& A);
+void lapack_getrs(const Dense& LU, const Swaps& ipiv, Dense& B);
+
+}  // namespace lapwing::test

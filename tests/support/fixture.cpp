@@ -1,0 +1,67 @@
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+
+std::ostream& operator<<(std::ostream& out, const Site& site) {
+  return out << site.route << '_' << letter(site.precision) << (site.on_device ? "_device" : "_host")
+             << (site.layout == LAPWING_COL_MAJOR ? "_col" : "_row");
+}
+
+std::vector<Site> every_route_and_precision() {
+  std::vector<Site> sites;
+  for (const std::string& route : route_names()) {
+    for (const Precision precision : {Precision::s, Precision::d, Precision::c, Precision::z})
+      sites.push_back({route, precision});
+  }
+  return sites;
+}
+
+std::vector<Site> every_site() {
+  std::vector<Site> sites;
+  for (const Site& site : every_route_and_precision()) {
+    sites.push_back(site);
+    sites.push_back({site.route, site.precision, false, LAPWING_ROW_MAJOR});
+    // Staging does not depend on the tuning, so the tuned routes leave out two of its four forms.
+    if (site.route != "cpu" && site.route != "opencl" && site.route != "cuda") continue;
+    sites.push_back({site.route, site.precision, false, LAPWING_COL_MAJOR});
+    sites.push_back({site.route, site.precision, true, LAPWING_ROW_MAJOR});
+  }
+  return sites;
+}
+
+std::vector<Site> every_device() { return {{"cpu"}, {"opencl"}, {"cuda"}}; }
+
+void OnSite::SetUp() {
+  const Site& site = GetParam();
+  rig = {shared_route(site.route), precision, site.on_device, site.layout};
+  if (rig.ctx == nullptr) GTEST_SKIP() << "no device for " << site.route;
+  if (is_double(precision) && gpu() != nullptr && !gpu()->device->info().has_double)
+    GTEST_SKIP() << "no double precision";
+  if (gpu() != nullptr) gpu()->counters = {};
+}
+
+void OnSite::expect_factors(const Dense& A, const Solved& solved) const {
+  EXPECT_LT(lu_ratio(A, solved.LU, solved.ipiv, precision), passing_ratio);
+  double largest_multiplier = 0;
+  for (Index j = 0; j < std::min(A.rows, A.cols); ++j) {
+    EXPECT_GT(solved.ipiv[static_cast<std::size_t>(j)], j);
+    for (Index i = j + 1; i < A.rows; ++i)
+      largest_multiplier = std::max(largest_multiplier, std::abs(solved.LU(i, j)));
+  }
+  EXPECT_LE(largest_multiplier, (is_complex(precision) ? std::sqrt(2.0) : 1) * (1 + 8 * limit.epsilon));
+}
+
+void OnSite::expect_solution(const Dense& A, const Dense& X, const Dense& B) const {
+  EXPECT_LT(solve_ratio(A, X, B, precision), passing_ratio);
+}
+
+void OnSite::expect_close(const Dense& got, const Dense& expected) const {
+  ASSERT_EQ(got.entries.size(), expected.entries.size());
+  for (std::size_t i = 0; i < got.entries.size(); ++i) {
+    ASSERT_LE(std::abs(got.entries[i] - expected.entries[i]),
+              8 * limit.epsilon * std::abs(expected.entries[i]))
+        << "entry " << i << " of " << got << ", expected " << expected;
+  }
+}
+
+}  // namespace lapwing::test

@@ -1,0 +1,51 @@
+// One test body over route, precision, kind of pointer and layout. Names end as in "cuda_d_device_col".
+#pragma once
+
+#include "support/rig.hpp"
+
+namespace lapwing::test {
+
+struct Site {
+  std::string route;
+  Precision precision = Precision::d;
+  bool on_device = true;
+  lapwing_layout layout = LAPWING_COL_MAJOR;
+};
+
+std::ostream& operator<<(std::ostream& out, const Site& site);
+
+std::vector<Site> every_site();
+/// Device pointers by columns alone, for tests that take long or that do not depend on staging.
+std::vector<Site> every_route_and_precision();
+/// One site for each device, as users get it.
+std::vector<Site> every_device();
+
+class OnSite : public ::testing::TestWithParam<Site> {
+ protected:
+  void SetUp() override;
+
+  /// Null on the CPU.
+  device::Context* gpu() const { return lapwing_internal_gpu(rig.ctx); }
+  /// The one of two figures that suits the precision.
+  template <class Figure>
+  Figure by_precision(Figure in_double, Figure in_single) const {
+    return is_double(precision) ? in_double : in_single;
+  }
+
+  /// Also that the pivots are partial pivoting's.
+  void expect_factors(const Dense& A, const Solved& solved) const;
+  void expect_solution(const Dense& A, const Dense& X, const Dense& B) const;
+  /// Entry by entry, to a few roundoffs.
+  void expect_close(const Dense& got, const Dense& expected) const;
+
+  const Precision precision = GetParam().precision;
+  const Limits limit = limits(precision);
+  Rig rig;
+  Generator draw{precision, 20270101};
+};
+
+#define LAPWING_SUITE(Suite, sites) \
+  class Suite : public OnSite {};   \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(sites), ::testing::PrintToStringParamName())
+
+}  // namespace lapwing::test

@@ -1,0 +1,235 @@
+#include "support/rig.hpp"
+
+#include <cstring>
+
+namespace lapwing::test {
+namespace {
+
+constexpr std::byte part_of_nan{0xff};
+
+#define FUNCTION_OF(routine)                                                                                \
+  (on_device ? for_type<T>(lapwing_device_s##routine, lapwing_device_d##routine, lapwing_device_c##routine, \
+                           lapwing_device_z##routine)                                                       \
+             : for_type<T>(lapwing_s##routine, lapwing_d##routine, lapwing_c##routine, lapwing_z##routine))
+
+template <Scalar T>
+T* as(Raw raw) {
+  return static_cast<T*>(raw.data);
+}
+
+template <class Function, class... Arguments>
+Result call(const Rig& rig, Function function, Arguments... arguments) {
+  Result result{.info = 12345};
+  result.status = function(rig.ctx, rig.layout, arguments..., &result.info);
+  EXPECT_EQ(result.status == LAPWING_SUCCESS, result.info == 0);
+  return result;
+}
+
+bool promises_untouched(Result result) {
+  return result.status == LAPWING_INVALID_ARGUMENT || result.status == LAPWING_NOT_FINITE ||
+         result.status == LAPWING_OUT_OF_MEMORY || result.status == LAPWING_NO_DEVICE ||
+         result.status == LAPWING_UNSUPPORTED;
+}
+
+Computed collect(Result result, const Array& output) {
+  if (promises_untouched(result) || result.status == LAPWING_SINGULAR) {
+    EXPECT_TRUE(output.untouched());
+  }
+  return {result, output.get()};
+}
+
+Solved collect_factors(Result result, const Array& a, const PivotArray& ipiv) {
+  if (promises_untouched(result)) {
+    EXPECT_TRUE(a.untouched() && ipiv.untouched());
+  }
+  return {result, a.get(), ipiv.get(), {}};
+}
+
+std::vector<std::byte> with_guards(const Swaps& ipiv) {
+  std::vector<std::byte> bytes((ipiv.size() + 2) * sizeof(Pivot), part_of_nan);
+  std::ranges::copy(std::as_bytes(std::span(ipiv)), bytes.begin() + sizeof(Pivot));
+  return bytes;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Result& result) {
+  out << lapwing_status_string(result.status) << ", info " << result.info;
+  return result.status == LAPWING_SUCCESS ? out : out << " (last error: " << lapwing_last_error() << ")";
+}
+
+Result Rig::getrf(Index m, Index n, Raw a, Pivot* ipiv) const {
+  return with_type(precision,
+                   [&]<Scalar T>(T) { return call(*this, FUNCTION_OF(getrf), m, n, as<T>(a), a.ld, ipiv); });
+}
+
+Result Rig::getrs(char trans, Index n, Index nrhs, Raw a, const Pivot* ipiv, Raw b) const {
+  return with_type(precision, [&]<Scalar T>(T) {
+    return call(*this, FUNCTION_OF(getrs), trans, n, nrhs, as<T>(a), a.ld, ipiv, as<T>(b), b.ld);
+  });
+}
+
+Result Rig::gesv(Index n, Index nrhs, Raw a, Pivot* ipiv, Raw b) const {
+  return with_type(precision, [&]<Scalar T>(T) {
+    return call(*this, FUNCTION_OF(gesv), n, nrhs, as<T>(a), a.ld, ipiv, as<T>(b), b.ld);
+  });
+}
+
+Result Rig::trtrs(char uplo, char trans, char diag, Index n, Index nrhs, Raw a, Raw b) const {
+  return with_type(precision, [&]<Scalar T>(T) {
+    return call(*this, FUNCTION_OF(trtrs), uplo, trans, diag, n, nrhs, as<T>(a), a.ld, as<T>(b), b.ld);
+  });
+}
+
+Result Rig::gemm(char transa, char transb, Index m, Index n, Index k, Number alpha, Raw a, Raw b, Number beta,
+                 Raw c) const {
+  return with_type(precision, [&]<Scalar T>(T) {
+    return call(*this, FUNCTION_OF(gemm), transa, transb, m, n, k, narrow<T>(alpha), as<T>(a), a.ld, as<T>(b),
+                b.ld, narrow<T>(beta), as<T>(c), c.ld);
+  });
+}
+
+Result Rig::lange(char norm, Index m, Index n, Raw a, double* value) const {
+  return with_type(precision, [&]<Scalar T>(T) {
+    Real<T> found = -1;
+    const Result result =
+        call(*this, FUNCTION_OF(lange), norm, m, n, as<T>(a), a.ld, value != nullptr ? &found : nullptr);
+    if (value != nullptr) *value = found;
+    return result;
+  });
+}
+
+Solved Rig::getrf(const Dense& A) const {
+  const Array a(*this, A);
+  const PivotArray ipiv(*this, std::min(A.rows, A.cols));
+  return collect_factors(getrf(A.rows, A.cols, a, ipiv), a, ipiv);
+}
+
+Solved Rig::gesv(const Dense& A, const Dense& B) const {
+  const Array a(*this, A);
+  const Array b(*this, B);
+  const PivotArray ipiv(*this, A.rows);
+  Solved solved = collect_factors(gesv(A.rows, B.cols, a, ipiv, b), a, ipiv);
+  solved.X = collect(solved.result, b).value;
+  return solved;
+}
+
+Computed Rig::getrs(char trans, const Dense& LU, const Swaps& ipiv, const Dense& B) const {
+  const Array a(*this, LU);
+  const Array b(*this, B);
+  const PivotArray pivots(*this, ipiv);
+  const Result result = getrs(trans, LU.rows, B.cols, a, pivots, b);
+  EXPECT_TRUE(a.untouched() && pivots.untouched());
+  return collect(result, b);
+}
+
+Computed Rig::trtrs(char uplo, char trans, char diag, const Dense& A, const Dense& B) const {
+  const Array a(*this, A);
+  const Array b(*this, B);
+  const Result result = trtrs(uplo, trans, diag, A.rows, B.cols, a, b);
+  EXPECT_TRUE(a.untouched());
+  return collect(result, b);
+}
+
+Computed Rig::gemm(char transa, char transb, Number alpha, const Dense& A, const Dense& B, Number beta,
+                   const Dense& C) const {
+  const Array a(*this, A);
+  const Array b(*this, B);
+  const Array c(*this, C);
+  const Result result = gemm(transa, transb, C.rows, C.cols, std::toupper(transa) == 'N' ? A.cols : A.rows,
+                             alpha, a, b, beta, c);
+  EXPECT_TRUE(a.untouched() && b.untouched());
+  return collect(result, c);
+}
+
+std::pair<Result, double> Rig::lange(char norm, const Dense& A) const {
+  const Array a(*this, A);
+  double value = 0;
+  const Result result = lange(norm, A.rows, A.cols, a, &value);
+  EXPECT_TRUE(a.untouched());
+  return {result, value};
+}
+
+Placed::Placed(const Rig& rig, std::vector<std::byte> bytes) : rig_(rig), before_(std::move(bytes)) {
+  if (!rig.on_device) {
+    on_host_ = before_;
+    start_ = on_host_.data();
+    return;
+  }
+  const Index size = std::ssize(before_);
+  void* memory = nullptr;
+  if (lapwing_device_malloc(rig.ctx, &memory, nullptr, size, 1, 1) != LAPWING_SUCCESS ||
+      lapwing_upload(rig.ctx, size, 1, 1, before_.data(), size, memory, size) != LAPWING_SUCCESS) {
+    throw std::runtime_error(lapwing_last_error());
+  }
+  start_ = static_cast<std::byte*>(memory);
+}
+
+Placed::~Placed() {
+  if (rig_.on_device) {
+    EXPECT_EQ(lapwing_device_free(rig_.ctx, start_), LAPWING_SUCCESS);
+  }
+}
+
+std::vector<std::byte> Placed::now() const {
+  if (!rig_.on_device) return on_host_;
+  std::vector<std::byte> bytes(before_.size());
+  const Index size = std::ssize(bytes);
+  EXPECT_EQ(lapwing_download(rig_.ctx, size, 1, 1, start_, size, bytes.data(), size), LAPWING_SUCCESS)
+      << lapwing_last_error();
+  return bytes;
+}
+
+Array::Array(const Rig& rig, const Dense& A)
+    : rig_(rig),
+      rows_(A.rows),
+      cols_(A.cols),
+      ld_(std::max<Index>(1, (rig.layout == LAPWING_ROW_MAJOR ? A.cols : A.rows) + rig.padding)),
+      placed_(rig, pack(A)) {}
+
+std::size_t Array::place(Index i, Index j) const {
+  const Index element = rig_.layout == LAPWING_ROW_MAJOR ? j + i * ld_ : i + j * ld_;
+  return static_cast<std::size_t>(rig_.offset) * (is_double(rig_.precision) ? 8 : 4) +
+         static_cast<std::size_t>(element) * element_size(rig_.precision);
+}
+
+std::vector<std::byte> Array::pack(const Dense& A) const {
+  std::vector<std::byte> bytes(place(rows_, cols_) + element_size(rig_.precision), part_of_nan);
+  with_type(rig_.precision, [&]<Scalar T>(T) {
+    for (Index j = 0; j < cols_; ++j) {
+      for (Index i = 0; i < rows_; ++i) {
+        const T value = narrow<T>(A(i, j));
+        std::memcpy(&bytes[place(i, j)], &value, sizeof(T));
+      }
+    }
+  });
+  return bytes;
+}
+
+Dense Array::get() const {
+  std::vector<std::byte> bytes = placed_.now();
+  Dense A(rows_, cols_);
+  with_type(rig_.precision, [&]<Scalar T>(T value) {
+    for (Index j = 0; j < cols_; ++j) {
+      for (Index i = 0; i < rows_; ++i) {
+        std::memcpy(&value, &bytes[place(i, j)], sizeof(T));
+        std::fill_n(&bytes[place(i, j)], sizeof(T), part_of_nan);
+        A(i, j) = value;
+      }
+    }
+  });
+  EXPECT_EQ(std::ranges::count(bytes, part_of_nan), std::ssize(bytes)) << "the call wrote outside a matrix";
+  return A;
+}
+
+PivotArray::PivotArray(const Rig& rig, const Swaps& ipiv) : placed_(rig, with_guards(ipiv)) {}
+
+Swaps PivotArray::get() const {
+  const std::vector<std::byte> bytes = placed_.now();
+  Swaps all(bytes.size() / sizeof(Pivot));
+  std::memcpy(all.data(), bytes.data(), bytes.size());
+  EXPECT_TRUE(all.front() == -1 && all.back() == -1) << "the call wrote outside ipiv";
+  return {all.begin() + 1, all.end() - 1};
+}
+
+}  // namespace lapwing::test

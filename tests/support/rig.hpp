@@ -1,0 +1,123 @@
+// Calls the C API in one precision, layout and kind of pointer.
+#pragma once
+
+#include "support/dense.hpp"
+#include "support/routes.hpp"
+
+namespace lapwing::test {
+
+struct Result {
+  lapwing_status status = LAPWING_SUCCESS;
+  Index info = 0;
+  bool operator==(const Result&) const = default;
+};
+constexpr Result success{};
+constexpr Result overflow{LAPWING_OVERFLOW, -1005};
+constexpr Result singular_at(Index column) { return {LAPWING_SINGULAR, column}; }
+constexpr Result invalid_at(Index position) { return {LAPWING_INVALID_ARGUMENT, -position}; }
+constexpr Result not_finite_at(Index position) { return {LAPWING_NOT_FINITE, -position}; }
+
+std::ostream& operator<<(std::ostream& out, const Result& result);
+
+/// A matrix as the C API takes it.
+struct Raw {
+  void* data = nullptr;
+  Index ld = 1;
+};
+
+struct Solved {
+  Result result;
+  Dense LU;
+  Swaps ipiv;
+  Dense X;
+  bool operator==(const Solved&) const = default;
+};
+
+struct Computed {
+  Result result;
+  Dense value;
+};
+
+struct Rig {
+  lapwing_context* ctx = nullptr;
+  Precision precision = Precision::d;
+  bool on_device = false;
+  lapwing_layout layout = LAPWING_COL_MAJOR;
+  /// Where arrays sit: so many real numbers past an aligned address, with this much padding.
+  Index offset = 2;
+  Index padding = 3;
+
+  Result getrf(Index m, Index n, Raw a, Pivot* ipiv) const;
+  Result getrs(char trans, Index n, Index nrhs, Raw a, const Pivot* ipiv, Raw b) const;
+  Result gesv(Index n, Index nrhs, Raw a, Pivot* ipiv, Raw b) const;
+  Result trtrs(char uplo, char trans, char diag, Index n, Index nrhs, Raw a, Raw b) const;
+  Result gemm(char transa, char transb, Index m, Index n, Index k, Number alpha, Raw a, Raw b, Number beta,
+              Raw c) const;
+  Result lange(char norm, Index m, Index n, Raw a, double* value) const;
+
+  // The same on copies of whole matrices. They also check that inputs and padding stay as they were, and all
+  // arrays where the status promises that.
+  Solved getrf(const Dense& A) const;
+  Solved gesv(const Dense& A, const Dense& B) const;
+  Computed getrs(char trans, const Dense& LU, const Swaps& ipiv, const Dense& B) const;
+  Computed trtrs(char uplo, char trans, char diag, const Dense& A, const Dense& B) const;
+  Computed gemm(char transa, char transb, Number alpha, const Dense& A, const Dense& B, Number beta,
+                const Dense& C) const;
+  std::pair<Result, double> lange(char norm, const Dense& A) const;
+};
+
+/// Bytes where the rig's calls expect them, on the host or the device.
+class Placed {
+ public:
+  Placed(const Rig& rig, std::vector<std::byte> bytes);
+  Placed(const Placed&) = delete;
+  Placed& operator=(const Placed&) = delete;
+  ~Placed();
+
+  std::byte* start() const { return start_; }
+  const std::vector<std::byte>& before() const { return before_; }
+  std::vector<std::byte> now() const;
+  bool untouched() const { return now() == before_; }
+
+ private:
+  const Rig& rig_;
+  std::vector<std::byte> before_;
+  std::vector<std::byte> on_host_;
+  std::byte* start_ = nullptr;
+};
+
+/// A matrix with NaN all around it.
+class Array {
+ public:
+  Array(const Rig& rig, const Dense& A);
+
+  operator Raw() const { return {placed_.start() + place(0, 0), ld_}; }
+  /// Also fails the test if the surroundings changed.
+  Dense get() const;
+  bool untouched() const { return placed_.untouched(); }
+
+ private:
+  std::size_t place(Index i, Index j) const;
+  std::vector<std::byte> pack(const Dense& A) const;
+
+  const Rig& rig_;
+  Index rows_;
+  Index cols_;
+  Index ld_;
+  Placed placed_;
+};
+
+class PivotArray {
+ public:
+  PivotArray(const Rig& rig, const Swaps& ipiv);
+  PivotArray(const Rig& rig, Index count) : PivotArray(rig, Swaps(static_cast<std::size_t>(count), -1)) {}
+
+  operator Pivot*() const { return reinterpret_cast<Pivot*>(placed_.start()) + 1; }
+  Swaps get() const;
+  bool untouched() const { return placed_.untouched(); }
+
+ private:
+  Placed placed_;
+};
+
+}  // namespace lapwing::test

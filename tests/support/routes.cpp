@@ -1,0 +1,70 @@
+#include "support/routes.hpp"
+
+#include <cstdlib>
+#include <map>
+
+#include "support/shuffled_device.hpp"
+
+namespace lapwing::test {
+
+const std::vector<std::string>& route_names() {
+  static const std::vector<std::string> names{"cpu",         "opencl", "openclSmall", "openclPortable",
+                                              "shuffled",    "cuda",   "cudaSmall",   "cudaVendor",
+                                              "cudaPortable"};
+  return names;
+}
+
+ContextHandle open_route(const std::string& name) {
+  const bool shuffled = name == "shuffled";
+  const std::string device = shuffled ? "opencl" : name.substr(0, name.find_first_of("SPV"));
+  lapwing_context* made = nullptr;
+  const lapwing_status status = lapwing_create(&made, device.c_str());
+  EXPECT_TRUE(status == LAPWING_SUCCESS || status == LAPWING_NO_DEVICE) << lapwing_last_error();
+  ContextHandle ctx(made);
+  device::Context* gpu = ctx ? lapwing_internal_gpu(made) : nullptr;
+  if (gpu == nullptr) return ctx;
+
+  device::Tuning& tuning = gpu->tuning;
+  // Tools that look for reads of uninitialized memory need it left that way.
+  tuning.poison_workspace = std::getenv("LAPWING_TEST_NO_POISON") == nullptr;
+  const bool portable = shuffled || name.ends_with("Portable");
+  if (portable || name.ends_with("Small")) {
+    tuning.lu_narrowest_panel = 8;
+    tuning.lu_widest_panel = 32;
+    tuning.lu_panels_left = 3;
+    tuning.lu_leaf_width = 5;
+    tuning.lu_short_leaf_rows = 24;
+    tuning.trsm_leaf = 20;
+  }
+  if (portable || name.ends_with("Vendor")) tuning.register_leaf = false;
+  if (portable) tuning.vendor_leaf = tuning.vendor_gemm = false;
+  if (shuffled) shuffle_work(*gpu, 1);
+  return ctx;
+}
+
+lapwing_context* shared_route(const std::string& name) {
+  static auto* const contexts = new std::map<std::string, ContextHandle>;
+  if (!contexts->contains(name)) (*contexts)[name] = open_route(name);
+  return contexts->at(name).get();
+}
+
+ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {
+  if (const char* before = std::getenv(name)) before_ = before;
+  setenv(name, value.c_str(), 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+  if (before_) {
+    setenv(name_, before_->c_str(), 1);
+  } else {
+    unsetenv(name_);
+  }
+}
+
+::testing::AssertionResult last_error_has(const std::string& words) {
+  const std::string message = lapwing_last_error();
+  if (message.find(words) != std::string::npos) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << "the message is: " << message;
+}
+
+}  // namespace lapwing::test

@@ -1,0 +1,18 @@
+// A back end for tests: it holds queued work back, then runs it on a real device in a random order that keeps
+// only each queue's own order and the waits. So a missing wait gives a wrong answer here, where hardware
+// would hide it.
+#pragma once
+
+#include "device/context.hpp"
+
+namespace lapwing::test {
+
+struct Sabotage {
+  Index waits_seen = 0;
+  Index wait_to_drop = -1;  // counting from 0
+};
+
+/// The result lives as long as the context.
+Sabotage& shuffle_work(device::Context& context, unsigned seed);
+
+}  // namespace lapwing::test
