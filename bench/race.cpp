@@ -1,0 +1,127 @@
+#include "race.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include "device/error.hpp"
+
+namespace lapwing::bench {
+namespace {
+
+template <class Work>
+double seconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// A contender that fails drops out, and the others go on.
+class Entrant {
+ public:
+  Entrant(Score& score, const std::function<std::unique_ptr<Contender>()>& make) : score_(score) {
+    attempt([&] { contender_ = make(); });
+  }
+
+  void warm_up() {
+    attempt([&] {
+      contender_->reset();
+      contender_->run();
+    });
+  }
+
+  void run(const Case& problem, const Arrays& drawn) {
+    attempt([&] {
+      // OpenBLAS's threads spin for a while after a call, and would slow whoever comes next.
+      std::this_thread::sleep_for(std::chrono::milliseconds(40));
+      contender_->reset();
+      score_.seconds.push_back(seconds_of([&] { contender_->run(); }));
+      const double ratio = residual_ratio(problem, drawn, contender_->answer());
+      score_.worst_ratio = std::max(score_.worst_ratio, ratio);
+      if (!(ratio < passing_ratio)) score_.failure = text("wrong answer, with residual ratio ", ratio);
+    });
+  }
+
+ private:
+  template <class Work>
+  void attempt(const Work& work) {
+    try {
+      if (score_.failure.empty()) work();
+    } catch (const std::exception& error) {
+      score_.failure = error.what();
+    }
+  }
+
+  Score& score_;
+  std::unique_ptr<Contender> contender_;
+};
+
+/// getrs starts from factors.
+Arrays factored(lapwing_context* ctx, Case problem, const Arrays& drawn) {
+  problem.routine = Routine::getrf;
+  problem.host_pointers = true;
+  const std::unique_ptr<Contender> getrf = make_lapwing(ctx, problem, drawn);
+  getrf->reset();
+  getrf->run();
+  return getrf->answer();
+}
+
+void run_rounds(benchmark::State& state, const Field& field, Row& row) {
+  const Case& problem = row.problem;
+  Arrays drawn;
+  row.warm_seconds = seconds_of([&] { drawn = draw(problem); });
+  const Arrays factors = problem.factors() ? Arrays{} : factored(field.ctx, problem, drawn);
+  const Arrays& input = problem.factors() ? drawn : factors;
+
+  std::vector<Entrant> entrants;
+  entrants.emplace_back(row.lapwing, [&] { return make_lapwing(field.ctx, problem, input); });
+  if (field.cusolver != nullptr)
+    entrants.emplace_back(row.cusolver,
+                          [&] { return field.cusolver->make(field.cusolver_device, problem, input); });
+  if (field.cpu_peer) entrants.emplace_back(row.cpu, [&] { return make_cpu_peer(problem, input); });
+  for (Entrant& entrant : entrants) entrant.warm_up();
+  row.route = lapwing_last_route();
+
+  for ([[maybe_unused]] const auto round : state) {
+    row.warm_seconds += seconds_of([&] {
+      for (Entrant& entrant : entrants) entrant.run(problem, drawn);
+    });
+    if (!row.lapwing.counts()) break;
+    state.SetIterationTime(row.lapwing.seconds.back());
+  }
+}
+
+}  // namespace
+
+double Score::median() const {
+  std::vector<double> sorted = seconds;
+  std::ranges::sort(sorted);
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+Row race(benchmark::State& state, const Field& field, const Case& problem) {
+  Row row;
+  row.problem = problem;
+  try {
+    run_rounds(state, field, row);
+  } catch (const std::bad_alloc&) {
+    row.lapwing.failure = "the host has no room for the benchmark's copies of the matrix";
+  } catch (const std::exception& error) {
+    row.lapwing.failure = error.what();
+  }
+  if (!row.lapwing.counts()) {
+    state.SkipWithError(row.lapwing.failure.c_str());
+    return row;
+  }
+  state.SetLabel(row.route);
+  for (const auto& [name, score] :
+       {std::pair{"lapwing", &row.lapwing}, {"cpu", &row.cpu}, {"cusolver", &row.cusolver}}) {
+    if (!score->counts()) continue;
+    state.counters[text(name, "_ms")] = 1e3 * score->median();
+    state.counters[text(name, "_residual")] = score->worst_ratio;
+  }
+  return row;
+}
+
+}  // namespace lapwing::bench

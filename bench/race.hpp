@@ -1,0 +1,39 @@
+// One case, with its contenders in turns.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include "contender.hpp"
+
+namespace lapwing::bench {
+
+struct Field {
+  lapwing_context* ctx = nullptr;
+  bool cpu_peer = false;
+  const CusolverPeer* cusolver = nullptr;
+  int cusolver_device = 0;
+};
+
+struct Score {
+  std::vector<double> seconds;
+  double worst_ratio = 0;
+  std::string failure;  // an error, or a wrong answer
+
+  bool counts() const { return failure.empty() && !seconds.empty(); }
+  double median() const;
+};
+
+struct Row {
+  Case problem;
+  std::string route;
+  Score lapwing;
+  Score cpu;
+  Score cusolver;
+  /// What the case would take again, with its kernels compiled.
+  double warm_seconds = 0;
+};
+
+/// After a round to warm up, each iteration of `state` runs every contender once and checks its answer.
+Row race(benchmark::State& state, const Field& field, const Case& problem);
+
+}  // namespace lapwing::bench

@@ -1,0 +1,47 @@
+#include "table.hpp"
+
+#include <cstdio>
+
+namespace lapwing::bench {
+namespace {
+
+void print_peer(const Score& peer, const Score& ours) {
+  if (peer.counts()) {
+    std::printf(" %11.3f %8.2fx", 1e3 * peer.median(), peer.median() / ours.median());
+  } else {
+    std::printf(" %11s %9s", "failed", "");
+  }
+}
+
+}  // namespace
+
+void print_heading(const Field& field, int rounds) {
+  std::printf(
+      "\nMedians of %d interleaved warm runs. Every answer is checked: a residual ratio passes under "
+      "%.0f.\n\n",
+      rounds, passing_ratio);
+  std::printf("%-7s %12s %6s  %-9s %11s %9s", "routine", "size", "nrhs", "route", "Lapwing ms", "GFLOP/s");
+  if (field.cpu_peer) std::printf(" %11s %9s", "CPU ms", "speed-up");
+  if (field.cusolver != nullptr) std::printf(" %11s %9s", "cuSOLVER ms", "speed-up");
+  std::printf(" %9s\n", "residual");
+  std::fflush(stdout);
+}
+
+void print_row(const Field& field, const Row& row) {
+  const Case& problem = row.problem;
+  std::printf("%-7s %12s %6s  %-9s", name_of(problem).c_str(), shape_of(problem).c_str(),
+              problem.solves() ? std::to_string(problem.nrhs).c_str() : "", row.route.c_str());
+  if (row.lapwing.counts()) {
+    std::printf(" %11.3f %9.1f", 1e3 * row.lapwing.median(), flops(problem) / row.lapwing.median() / 1e9);
+    if (field.cpu_peer) print_peer(row.cpu, row.lapwing);
+    if (field.cusolver != nullptr) print_peer(row.cusolver, row.lapwing);
+    std::printf(" %9.3f\n", row.lapwing.worst_ratio);
+  } else {
+    std::printf(" FAILED: %s\n", row.lapwing.failure.c_str());
+  }
+  if (!row.cpu.failure.empty()) std::printf("  the CPU peer: %s\n", row.cpu.failure.c_str());
+  if (!row.cusolver.failure.empty()) std::printf("  cuSOLVER: %s\n", row.cusolver.failure.c_str());
+  std::fflush(stdout);
+}
+
+}  // namespace lapwing::bench
