@@ -75,7 +75,7 @@ void LeafLauncher::launch(const device::Leaf& leaf, cudaStream_t stream) {
       dim3(chosen.blocks), dim3(chosen.threads), grant(chosen.kernel).padding, stream, &cluster, 1};
 
   void* a = leaf.a.data;
-  Index ld = leaf.a.ld;
+  int ld = as_int(leaf.a.ld);  // a panel's buffer, so the kernel's 32-bit offsets reach all of a leaf
   int rows = as_int(leaf.a.rows);
   int cols = as_int(leaf.a.cols);
   Pivot* pivots = leaf.pivots;

@@ -74,7 +74,7 @@ class RegisterLeaf {
     cluster::Mailbox mailboxes[2];
   };
 
-  FUNCTION RegisterLeaf(Shared& shared, Scalar* a, Index ld, int rows, int cols)
+  FUNCTION RegisterLeaf(Shared& shared, Scalar* a, int ld, int rows, int cols)
       : shared_(shared), a_(a), ld_(ld), cols_(cols) {
     UNROLL
     for (int r = 0; r < Rows; ++r) position_[r] = home(r) < rows ? home(r) : -1;
@@ -107,15 +107,19 @@ class RegisterLeaf {
  private:
   FUNCTION static int me() { return local_id(); }
   FUNCTION static int threads() { return static_cast<int>(blockDim.x); }
-  FUNCTION static int home(int r) { return (r * groups_x() + group_x()) * threads() + me(); }
+  /// A thread's rows are a constant apart, so one address serves them all.
+  FUNCTION static int home(int r) {
+    return (group_x() * threads() + me()) / warp_size * warp_size * Rows + me() % warp_size + r * warp_size;
+  }
   FUNCTION Scalar& entry(int row, int column) const { return a_[row + column * ld_]; }
+  FUNCTION Scalar& own(int r, int column) const { return (&entry(home(0), column))[r * warp_size]; }
 
   FUNCTION void load_strip(int left) {
     UNROLL
     for (int r = 0; r < Rows; ++r) {
       UNROLL
       for (int c = 0; c < strip; ++c)
-        x_[r][c] = position_[r] >= left && left + c < cols_ ? entry(home(r), left + c) : ZERO;
+        x_[r][c] = position_[r] >= left && left + c < cols_ ? own(r, left + c) : ZERO;
     }
   }
 
@@ -124,7 +128,7 @@ class RegisterLeaf {
     for (int r = 0; r < Rows; ++r) {
       UNROLL
       for (int c = 0; c < strip; ++c) {
-        if (position_[r] >= left && left + c < cols_) entry(home(r), left + c) = x_[r][c];
+        if (position_[r] >= left && left + c < cols_) own(r, left + c) = x_[r][c];
       }
     }
   }
@@ -235,7 +239,7 @@ class RegisterLeaf {
       for (int r = 0; r < Rows; ++r) {
         UNROLL
         for (int c = 0; c < batch; ++c)
-          ahead[r][c] = position_[r] >= first && left + c < cols_ ? entry(home(r), left + c) : ZERO;
+          ahead[r][c] = position_[r] >= first && left + c < cols_ ? own(r, left + c) : ZERO;
       }
     };
     load(first);
@@ -256,7 +260,7 @@ class RegisterLeaf {
       for (int r = 0; r < Rows; ++r) {
         UNROLL
         for (int c = 0; c < batch; ++c) {
-          if (position_[r] >= first && left + c < cols_) entry(home(r), left + c) = sum[r][c];
+          if (position_[r] >= first && left + c < cols_) own(r, left + c) = sum[r][c];
         }
       }
     }
@@ -264,9 +268,11 @@ class RegisterLeaf {
 
   /// Pivot rows go to the top square, and the rows that were there go to the places that came free.
   FUNCTION void move_rows() {
-    if (home(0) < cols_) {
-      for (int block = 0; block < groups_x(); ++block)
-        cluster::store_in(block, &shared_.final_positions[me()], position_[0]);
+    UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      for (int block = 0; home(r) < cols_ && block < groups_x(); ++block) {
+        cluster::store_in(block, &shared_.final_positions[home(r)], position_[r]);
+      }
     }
     cluster::arrive();
     cluster::wait();
@@ -292,14 +298,14 @@ class RegisterLeaf {
 
   Shared& shared_;
   Scalar* a_;
-  Index ld_;
+  int ld_;
   int cols_;
   int position_[Rows];  // -1 past the last row
   Scalar x_[Rows][strip];
 };
 
 template <int Rows>
-__global__ __launch_bounds__(leaf_most_threads, 1) void register_leaf(Scalar* a, Index ld, int rows, int cols,
+__global__ __launch_bounds__(leaf_most_threads, 1) void register_leaf(Scalar* a, int ld, int rows, int cols,
                                                                       int* pivots, int origin) {
   __shared__ typename RegisterLeaf<Rows>::Shared shared;
   RegisterLeaf<Rows>(shared, a, ld, rows, cols).factor(pivots, origin);
@@ -309,7 +315,7 @@ __global__ __launch_bounds__(leaf_most_threads, 1) void register_leaf(Scalar* a,
 
 /// For the host's table of kernels. Code without clusters is never launched.
 template <int Rows>
-__global__ void register_leaf(Scalar*, Index, int, int, int*, int) {
+__global__ void register_leaf(Scalar*, int, int, int, int*, int) {
   __trap();
 }
 
