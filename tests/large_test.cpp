@@ -65,7 +65,7 @@ TEST_P(LargeLu, SolvesAroundTheSizesWherePanelsWiden) {
 class Spread {
  public:
   static constexpr Index ld = (Index{1} << 30) + 8;
-  static constexpr Index count = 2 * ld + 3;
+  static constexpr Index count = 2 * ld + 512;
 
   explicit Spread(const Rig& rig) : rig_(rig) {
     if (rig.on_device) {
@@ -135,6 +135,25 @@ TEST_P(HugeLeadingDimension, GivesTheAnswersOfASmallOne) {
   EXPECT_EQ(ipiv.get(), compact.ipiv);
   EXPECT_TRUE(std::ranges::equal(a.get(), compact.LU.entries,
                                  [](float ours, Number theirs) { return Number(ours) == theirs; }));
+}
+
+TEST_P(HugeLeadingDimension, SpreadsAProductOverMoreThan2To31Elements) {
+  const Spread memory(rig);
+  if (memory.data() == nullptr) GTEST_SKIP() << "no room for 8 GiB in one piece";
+  constexpr Index n = 257;
+  const Raw spread{memory.data(), Index{1} << 23};
+  const Dense A = triangle('U', 'N', Dense(n, n, 2));
+  const Array compact(rig, A);
+  const Array one(rig, identity(n));
+  ASSERT_EQ(rig.gemm('N', 'N', n, n, n, 1, compact, one, 0, spread), success);
+  for (const char trans : {'N', 'T'}) {
+    const Array as_first(rig, Dense(n, 1));
+    ASSERT_EQ(rig.gemm(trans, 'N', n, 1, n, 1, spread, Array(rig, Dense(n, 1, 1)), 0, as_first), success);
+    EXPECT_EQ(as_first.get(), apply(trans, A) * Dense(n, 1, 1));
+    const Array as_second(rig, Dense(n, n));
+    ASSERT_EQ(rig.gemm('N', trans, n, n, n, 1, one, spread, 0, as_second), success);
+    EXPECT_EQ(as_second.get(), apply(trans, A));
+  }
 }
 
 }  // namespace

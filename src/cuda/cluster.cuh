@@ -42,11 +42,16 @@ class Mailbox {
   }
 
   /// Stores `value` at another block's `place`, and counts it in that block's copy of this mailbox.
-  __device__ void send(int block, uint4* place, uint4 value) {
+  /// The condition is a predicate, which is cheaper than the branch that the compiler would put around this.
+  __device__ void send_if(bool condition, int block, uint4* place, uint4 value) {
     asm volatile(
-        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];" ::
-            "r"(address_in(block, place)),
-        "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w), "r"(address_in(block, this))
+        "{ .reg .pred go;\n"
+        "  setp.ne.u32 go, %6, 0;\n"
+        "  @go st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, "
+        "[%5]; }"
+        :
+        : "r"(address_in(block, place)), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w),
+          "r"(address_in(block, this)), "r"(unsigned{condition})
         : "memory");
   }
 
@@ -55,7 +60,7 @@ class Mailbox {
     while (complete == 0) {
       asm volatile(
           "{ .reg .pred done;\n"
-          "  mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], %2;\n"
+          "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
           "  selp.u32 %0, 1, 0, done; }"
           : "=r"(complete)
           : "r"(local_address(this)), "r"(round & 1)

@@ -71,7 +71,10 @@ class CudaDevice final : public device::Device, public device::Interop {
   }
   bool can_multiply(const device::Product& product) override {
     constexpr std::size_t least_scratch = 16 << 10;  // with less, cuBLAS may refuse
-    return product.scratch.size() >= least_scratch;
+    // Beyond this, the pieces that 32-bit offsets allow would be narrower than cuBLAS's tiles.
+    constexpr Index largest_ld = INT32_MAX / 128;
+    return product.scratch.size() >= least_scratch &&
+           std::max({product.a.ld, product.b.ld, product.c.ld}) <= largest_ld;
   }
 
   Index leaf_width(LeafKind kind, Precision precision, Index rows) override {

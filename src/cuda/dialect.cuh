@@ -11,7 +11,7 @@
 using Index = std::int64_t;
 
 #define GROUP_SIZE lapwing::cuda::group_size
-#define KERNEL __global__ __launch_bounds__(GROUP_SIZE) void
+#define KERNEL __global__ __launch_bounds__(GROUP_SIZE, 2) void
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define LOCAL __shared__ __align__(16)

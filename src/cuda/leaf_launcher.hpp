@@ -9,10 +9,10 @@ namespace lapwing::cuda {
 
 class LeafLauncher {
  public:
-  explicit LeafLauncher(const cudaDeviceProp& device);
+  explicit LeafLauncher(const cudaDeviceProp& device) : has_clusters_(device.clusterLaunch != 0) {}
 
   /// 0 if no cluster of this device holds that many rows.
-  Index width(Precision precision, Index rows);
+  Index width(Precision precision, Index rows) { return plan(precision, rows).width; }
   void launch(const device::Leaf& leaf, cudaStream_t stream);
 
  private:
@@ -22,18 +22,12 @@ class LeafLauncher {
     unsigned blocks = 0;
     Index width = 0;
   };
-  /// What the device grants one kernel.
-  struct Grant {
-    int blocks = 0;
-    std::size_t padding = 0;  // shared memory that keeps other blocks off the multiprocessor
-  };
 
   Plan plan(Precision precision, Index rows);
-  const Grant& grant(const void* kernel);
+  int largest_cluster(const void* kernel);
 
   bool has_clusters_;
-  std::size_t shared_memory_;
-  std::map<const void*, Grant> grants_;
+  std::map<const void*, int> largest_clusters_;
 };
 
 }  // namespace lapwing::cuda

@@ -12,39 +12,57 @@
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = ~0U;
 
-/// A row's claim to be the pivot: the bits of its size, which order as sizes do, with NaN as the largest.
+/// A row's claim to be the pivot. The bits of a size order as sizes do, with NaN as the largest.
 struct alignas(16) Bid {
-  unsigned high;  // plus 1; 0 is no claim
   unsigned low;
+  unsigned high;  // plus 1; 0 is no claim
   int position;
   int home;
+
+  FUNCTION std::uint64_t size() const { return std::uint64_t{high} << 32 | low; }
 };
 
-FUNCTION Bid make_bid(Scalar entry, int position, int home) {
+FUNCTION Bid make_bid(Scalar entry, bool eligible, int position, int home) {
+  // A sign is cheaper to mask than to take off by arithmetic.
+  const Real size = IS_COMPLEX ? pivot_size(entry) : real_part(entry);
 #if IS_DOUBLE
-  const double size = pivot_size(entry);
-  return {(static_cast<unsigned>(__double2hiint(size)) & INT_MAX) + 1,
-          static_cast<unsigned>(__double2loint(size)), position, home};
+  const unsigned low = __double2loint(size), high = __double2hiint(size);
 #else
-  return {(__float_as_uint(pivot_size(entry)) & INT_MAX) + 1, 0, position, home};
+  const unsigned low = 0, high = __float_as_uint(size);
 #endif
-}
-
-FUNCTION bool outbids(const Bid& a, const Bid& b) {
-  if (a.high != b.high) return a.high > b.high;
-  return a.low != b.low ? a.low > b.low : a.position < b.position;
+  return {low, eligible ? (high & INT_MAX) + 1 : 0, position, home};
 }
 
 /// The lane with the best bid. The high words nearly always settle it.
 FUNCTION int winning_lane(const Bid& bid) {
-  bool leads = bid.high == __reduce_max_sync(whole_warp, bid.high);
+  const unsigned highest = __reduce_max_sync(whole_warp, bid.high);
+  bool leads = bid.high == highest;
   unsigned leaders = __ballot_sync(whole_warp, leads);
-  if ((leaders & (leaders - 1)) != 0) {
+  if (__builtin_expect((leaders & (leaders - 1)) != 0 && highest != 0, 0)) {
     if (IS_DOUBLE) leads &= bid.low == __reduce_max_sync(whole_warp, leads ? bid.low : 0);
     leads &= bid.position == __reduce_min_sync(whole_warp, leads ? bid.position : INT_MAX);
     leaders = __ballot_sync(whole_warp, leads);
   }
   return 31 - __clz(leaders);
+}
+
+/// For an x that is safe to invert: the steps of the hardware's division, without its branch for other
+/// values.
+FUNCTION Real reciprocal(Real x) {
+  Real estimate;
+#if IS_DOUBLE
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+#else
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+#endif
+  const Real error = fma(-x, estimate, Real{1});
+  return fma(estimate, IS_DOUBLE ? fma(error, error, error) : error, estimate);
+}
+
+FUNCTION Scalar negated_inverse(Scalar x) {
+  if (!IS_COMPLEX) return make_scalar(-reciprocal(real_part(x)), 0);
+  const Real factor = reciprocal(real_part(x) * real_part(x) + imag_part(x) * imag_part(x));
+  return make_scalar(-factor * real_part(x), factor * imag_part(x));
 }
 
 /// How many scalars fit in `bytes`, up to `most`.
@@ -70,6 +88,7 @@ class RegisterLeaf {
     alignas(16) Scalar pivot_rows[strip][strip];     // the strip's diagonal block
     alignas(16) Scalar u[leaf_most_columns][strip];  // by column: the strip's rows of U, right of the strip
     int pivot_homes[leaf_most_columns];
+    int pivot_positions[leaf_most_columns];
     int final_positions[leaf_most_columns];  // of the rows whose home is in the top square
     cluster::Mailbox mailboxes[2];
   };
@@ -84,17 +103,17 @@ class RegisterLeaf {
     if (me() < 2) shared_.mailboxes[me()].open();
     cluster::arrive();
     for (int left = 0; left < cols_; left += strip) {
-      load_strip(left);
+      load(x_, left, left);
       if (left == 0) cluster::wait();
-      UNROLL
-      for (int j = 0; j < strip; ++j) {
-        if (left + j < cols_) factor_column(left, j, pivots, origin);
-      }
-      store_strip(left);
+      const int width = min(strip, cols_ - left);
+      // One short loop, which stays in the instruction cache: with a warp a scheduler, nothing hides a miss.
+#pragma unroll 1
+      for (int j = 0; j < width; ++j) factor_column(left + j, j);
       if (left > 0) {
         cluster::wait();  // for the last update, which ended a strip ago
         store_u(left - strip);
       }
+      store_strip(left, width);
       if (left + strip < cols_) {
         solve_u(left);
         update(left + strip);
@@ -102,6 +121,7 @@ class RegisterLeaf {
       }
     }
     move_rows();
+    if (group_x() == 0 && me() < cols_) pivots[me()] = origin + shared_.pivot_positions[me()] + 1;
   }
 
  private:
@@ -112,23 +132,28 @@ class RegisterLeaf {
     return (group_x() * threads() + me()) / warp_size * warp_size * Rows + me() % warp_size + r * warp_size;
   }
   FUNCTION Scalar& entry(int row, int column) const { return a_[row + column * ld_]; }
-  FUNCTION Scalar& own(int r, int column) const { return (&entry(home(0), column))[r * warp_size]; }
+  /// Past the last column, this repeats it. That spares the loops a test, and they only do its work again.
+  FUNCTION Scalar& own(int r, int column) const {
+    return (&entry(home(0), min(column, cols_ - 1)))[r * warp_size];
+  }
 
-  FUNCTION void load_strip(int left) {
+  /// Columns from `left` on, of the rows that are not among the first `finished` pivots.
+  template <int Count>
+  FUNCTION void load(Scalar (&values)[Rows][Count], int left, int finished) const {
     UNROLL
     for (int r = 0; r < Rows; ++r) {
       UNROLL
-      for (int c = 0; c < strip; ++c)
-        x_[r][c] = position_[r] >= left && left + c < cols_ ? own(r, left + c) : ZERO;
+      for (int c = 0; c < Count; ++c) values[r][c] = position_[r] >= finished ? own(r, left + c) : ZERO;
     }
   }
 
-  FUNCTION void store_strip(int left) {
+  FUNCTION void store_strip(int left, int width) {
     UNROLL
     for (int r = 0; r < Rows; ++r) {
       UNROLL
       for (int c = 0; c < strip; ++c) {
-        if (position_[r] >= left && left + c < cols_) own(r, left + c) = x_[r][c];
+        const int j = c + width - strip;  // the registers have turned once for each column
+        if (position_[r] >= left && j >= 0) own(r, left + j) = x_[r][c];
       }
     }
   }
@@ -140,70 +165,96 @@ class RegisterLeaf {
     return offers[min(winning_lane(bid), count - 1)];
   }
 
-  FUNCTION void make_offer(Offer& offer, int column, int j) const {
-    Bid best{0, 0, INT_MAX, 0};
-    int best_r = 0;
+  FUNCTION void make_offer(Offer& offer, int column) const {
+    Bid best = make_bid(x_[0][0], position_[0] >= column, position_[0], home(0));
     UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      const Bid bid = make_bid(x_[r][j], position_[r], home(r));
-      if (position_[r] >= column && (r == 0 || outbids(bid, best))) {
-        best = bid;
-        best_r = r;
-      }
+    for (int r = 1; r < Rows; ++r) {
+      const Bid bid = make_bid(x_[r][0], position_[r] >= column, position_[r], home(r));
+      const bool outbids =
+          (bid.size() > best.size()) | ((bid.size() == best.size()) & (bid.position < best.position));
+      best = outbids ? bid : best;
     }
     const bool wins = me() % warp_size == winning_lane(best);
     if (wins) offer.bid = best;
     UNROLL
     for (int r = 0; r < Rows; ++r) {
-      if (wins && best_r == r) {
+      if (wins && best.home == home(r)) {
         UNROLL
         for (int c = 0; c < strip; ++c) offer.row[c] = x_[r][c];
       }
     }
   }
 
-  FUNCTION const Offer& exchange(int column, int j) {
-    const int set = j % 2;
+  FUNCTION const Offer& exchange(int column) {
+    const int set = column & 1;
     const int blocks = groups_x();
     cluster::Mailbox& mailbox = shared_.mailboxes[set];
     if (blocks > 1 && me() == 0) mailbox.expect(blocks * sizeof(Offer));
-    make_offer(shared_.of_warps[set][me() / warp_size], column, j);
+    make_offer(shared_.of_warps[set][me() / warp_size], column);
     group_barrier();
     const Offer& ours = best_of(shared_.of_warps[set], threads() / warp_size);
     if (blocks == 1) return ours;
 
     constexpr int pieces = sizeof(Offer) / sizeof(uint4);
+    constexpr int senders = leaf_most_columns / leaf_most_blocks;  // for each block
     uint4* place = reinterpret_cast<uint4*>(&shared_.of_blocks[set][group_x()]);
-    for (int item = me(); item < blocks * pieces; item += threads()) {
-      mailbox.send(item / pieces, place + item % pieces,
-                   reinterpret_cast<const uint4*>(&ours)[item % pieces]);
+    UNROLL
+    for (int first = 0; first < pieces; first += senders) {
+      const int piece = first + me() % senders;
+      const uint4 value = reinterpret_cast<const uint4*>(&ours)[min(piece, pieces - 1)];
+      mailbox.send_if(piece < pieces && me() / senders < blocks, me() / senders, place + piece, value);
     }
-    mailbox.wait(column / 2);
+    mailbox.wait(column >> 1);
     return best_of(shared_.of_blocks[set], blocks);
   }
 
-  FUNCTION void factor_column(int left, int j, int* pivots, int origin) {
-    const int column = left + j;
-    const Offer& pivot = exchange(column, j);
-    const Bid bid = pivot.bid;
-    Scalar pivot_row[strip];
+  /// The quotients of the rows' first registers. A correction step makes a product with the inverse as
+  /// accurate as a division, and exact where that is.
+  FUNCTION void divide(Scalar pivot, Scalar (&quotients)[Rows]) const {
+    const Scalar minus_inverse = negated_inverse(pivot);
     UNROLL
-    for (int c = j; c < strip; ++c) pivot_row[c] = pivot.row[c];
+    for (int r = 0; r < Rows; ++r) {
+      const Scalar rough = minus_product(ZERO, x_[r][0], minus_inverse);
+      quotients[r] = minus_product(rough, minus_product(x_[r][0], rough, pivot), minus_inverse);
+    }
+    if (__builtin_expect(!is_safe_to_invert(pivot), 0)) {
+      UNROLL
+      for (int r = 0; r < Rows; ++r) quotients[r] = is_zero(pivot) ? ZERO : divided(x_[r][0], pivot);
+    }
+  }
+
+  /// The column is in each row's first register. The update turns the registers by one, so the next column
+  /// comes first, and the multiplier goes last.
+  FUNCTION void factor_column(int column, int j) {
+    const Offer& pivot = exchange(column);
+    const Bid bid = pivot.bid;
+    Scalar u[strip];
+    UNROLL
+    for (int c = 0; c < strip; ++c) {
+      const Scalar value = pivot.row[c];
+      u[c] = c == 0 || c < strip - j ? value : ZERO;
+    }
+    // The last warp keeps the books.
+    const unsigned clerk = threads() - 1 - me();
+    const Scalar noted = pivot.row[clerk % strip];
+    if (clerk < strip) shared_.pivot_rows[j][(clerk + j) % strip] = noted;
+    if (clerk == 0) shared_.pivot_homes[column] = bid.home;
+    if (clerk == 0) shared_.pivot_positions[column] = bid.position;
+
+    Scalar quotients[Rows];
+    divide(u[0], quotients);
     UNROLL
     for (int r = 0; r < Rows; ++r) {
       position_[r] = position_[r] == bid.position ? column
                      : position_[r] == column     ? bid.position
                                                   : position_[r];
-      if (position_[r] <= column || is_zero(pivot_row[j])) continue;
-      x_[r][j] = divided(x_[r][j], pivot_row[j]);
+      const bool below = position_[r] > column;
+      const Scalar multiplier = below ? quotients[r] : ZERO;
+      const Scalar finished = below ? quotients[r] : x_[r][0];
       UNROLL
-      for (int c = j + 1; c < strip; ++c) x_[r][c] = minus_product(x_[r][c], x_[r][j], pivot_row[c]);
+      for (int c = 1; c < strip; ++c) x_[r][c - 1] = minus_product(x_[r][c], multiplier, u[c]);
+      x_[r][strip - 1] = finished;
     }
-    // The last warp keeps the books, since the first has the most to send.
-    const int clerk = threads() - 1 - me();
-    if (clerk < strip) shared_.pivot_rows[j][clerk] = pivot.row[clerk];
-    if (clerk == 0) shared_.pivot_homes[column] = bid.home;
-    if (clerk == 0 && group_x() == 0) pivots[column] = origin + bid.position + 1;
   }
 
   /// Every block works out the strip's rows of U for itself, a column a thread.
@@ -234,33 +285,26 @@ class RegisterLeaf {
   FUNCTION void update(int first) {
     constexpr int batch = fitting(8, 128 / Rows);
     Scalar ahead[Rows][batch];
-    const auto load = [&](int left) {
-      UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        UNROLL
-        for (int c = 0; c < batch; ++c)
-          ahead[r][c] = position_[r] >= first && left + c < cols_ ? own(r, left + c) : ZERO;
-      }
-    };
-    load(first);
+    load(ahead, first, first);
+#pragma unroll 1
     for (int left = first; left < cols_; left += batch) {
       Scalar sum[Rows][batch];
       memcpy(sum, ahead, sizeof(sum));
-      load(left + batch);
+      load(ahead, left + batch, first);
       UNROLL
-      for (int c = 0; c < batch; ++c) {
-        const Scalar* u = shared_.u[min(left + c, cols_ - 1)];
+      for (int k = 0; k < strip; ++k) {
         UNROLL
-        for (int k = 0; k < strip; ++k) {
+        for (int c = 0; c < batch; ++c) {
+          const Scalar u = shared_.u[min(left + c, cols_ - 1)][k];
           UNROLL
-          for (int r = 0; r < Rows; ++r) sum[r][c] = minus_product(sum[r][c], x_[r][k], u[k]);
+          for (int r = 0; r < Rows; ++r) sum[r][c] = minus_product(sum[r][c], x_[r][k], u);
         }
       }
       UNROLL
       for (int r = 0; r < Rows; ++r) {
         UNROLL
         for (int c = 0; c < batch; ++c) {
-          if (position_[r] >= first && left + c < cols_) own(r, left + c) = sum[r][c];
+          if (position_[r] >= first) own(r, left + c) = sum[r][c];
         }
       }
     }

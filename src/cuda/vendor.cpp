@@ -1,5 +1,7 @@
 #include "cuda/vendor.hpp"
 
+#include "device/halving.hpp"
+
 namespace lapwing::cuda {
 namespace {
 
@@ -10,14 +12,37 @@ template <Scalar T>
 using Native =
     std::conditional_t<Complex<T>, std::conditional_t<sizeof(T) == 8, cuComplex, cuDoubleComplex>, T>;
 
-template <Scalar T>
-Native<T> native(std::complex<double> value) {
-  return std::bit_cast<Native<T>>(narrow<T>(value));
-}
-
 cublasOperation_t as_cublas(Op op) {
   if (op == Op::none) return CUBLAS_OP_N;
   return op == Op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+/// Some of cuBLAS's kernels index with 32 bits, and fault on a matrix that spans more elements.
+template <class T>
+bool spans_too_much(Matrix<T> A) {
+  return A.cols * A.ld > INT32_MAX;
+}
+
+template <Scalar T>
+void gemm(cublasHandle_t blas, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
+  const auto halve = [&](Axis axis) {
+    multiply_in_halves(axis, A, B, beta, C, [&](auto... piece) { gemm(blas, alpha, piece...); });
+  };
+  if (spans_too_much(C)) {
+    halve(Axis::cols);
+  } else if (spans_too_much(A.stored)) {
+    halve(A.op == Op::none ? Axis::depth : Axis::rows);
+  } else if (spans_too_much(B.stored)) {
+    halve(B.op == Op::none ? Axis::cols : Axis::depth);
+  } else {
+    const auto scalars = std::bit_cast<std::array<Native<T>, 2>>(std::array{alpha, beta});
+    check(for_type<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
+              blas, as_cublas(A.op), as_cublas(B.op), as_int(C.rows), as_int(C.cols), as_int(A.cols()),
+              scalars.data(), reinterpret_cast<const Native<T>*>(A.stored.data), as_int(A.stored.ld),
+              reinterpret_cast<const Native<T>*>(B.stored.data), as_int(B.stored.ld), &scalars[1],
+              reinterpret_cast<Native<T>*>(C.data), as_int(C.ld)),
+          "cuBLAS gemm");
+  }
 }
 
 template <class Property>
@@ -59,14 +84,8 @@ void Vendor::multiply(const device::Product& p) {
     blas_scratch_ = p.scratch;
   }
   with_type(p.precision, [&]<Scalar T>(T) {
-    const Native<T> alpha = native<T>(p.alpha);
-    const Native<T> beta = native<T>(p.beta);
-    const auto gemm = for_type<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm);
-    check(gemm(blas(), as_cublas(p.op_a), as_cublas(p.op_b), as_int(p.c.rows), as_int(p.c.cols),
-               as_int(p.depth()), &alpha, static_cast<const Native<T>*>(p.a.data), as_int(p.a.ld),
-               static_cast<const Native<T>*>(p.b.data), as_int(p.b.ld), &beta,
-               static_cast<Native<T>*>(p.c.data), as_int(p.c.ld)),
-          "cuBLAS gemm");
+    gemm<T>(blas(), narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a}, {p.b.as<const T>(), p.op_b},
+            narrow<T>(p.beta), p.c.as<T>());
   });
 }
 

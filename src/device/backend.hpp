@@ -79,8 +79,6 @@ struct Product {
   Untyped<const void> b;
   Untyped<void> c;
   std::span<std::byte> scratch;  // a whole allocation, which one queue alone uses
-
-  Index depth() const { return op_a == Op::none ? a.cols : a.rows; }
 };
 
 enum class LeafKind {

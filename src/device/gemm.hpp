@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/context.hpp"
+#include "device/halving.hpp"
 #include "device/kernels/constants.h"
 
 namespace lapwing::device {
@@ -11,15 +12,9 @@ void portable_gemm(Lane& lane, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix
   // Small enough for a weak GPU to finish well inside a display driver's watchdog.
   constexpr double most_products_a_launch = 4e9;
   const Index depth = A.cols();
-  const bool tall = C.rows > C.cols;
-  const Range longer{0, tall ? C.rows : C.cols};
-  if (longer.size() > GEMM_TILE &&
-      static_cast<double>(C.rows * C.cols) * static_cast<double>(depth) > most_products_a_launch) {
-    for (const Range part : {longer.first_half(), longer.after(longer.first_half())}) {
-      const Range rows = tall ? part : Range{0, C.rows};
-      const Range cols = tall ? Range{0, C.cols} : part;
-      portable_gemm(lane, alpha, A(rows, {0, depth}), B({0, depth}, cols), beta, C(rows, cols));
-    }
+  if (static_cast<double>(C.rows * C.cols) * static_cast<double>(depth) > most_products_a_launch) {
+    multiply_in_halves(longest_axis(A, C), A, B, beta, C,
+                       [&](auto... piece) { portable_gemm(lane, alpha, piece...); });
     return;
   }
   const Index tiles = ceil_div(C.rows, GEMM_TILE) * ceil_div(C.cols, GEMM_TILE);

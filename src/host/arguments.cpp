@@ -6,7 +6,7 @@
 namespace lapwing {
 
 Outcome Extent::check_on_host(bool expected_on_device) const {
-  if (platform::is_readable(start)) return {};
+  if (!platform::is_device_memory(start)) return {};
   return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not host memory. ",
                          expected_on_device
                              ? "This context's device is the CPU: use the context that owns the memory"
@@ -58,7 +58,7 @@ void Arguments::leading_dimension(Parameter parameter, const char* suffix, Index
 }
 
 void Arguments::result(const char* name, const void* place) {
-  if (failure().failed() || (place != nullptr && platform::is_readable(place))) return;
+  if (failure().failed() || (place != nullptr && !platform::is_device_memory(place))) return;
   array_failure_ = invalid(name, " = ", place, " must point to host memory");
 }
 

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "device/halving.hpp"
 #include "opencl/addresses.hpp"
 
 namespace lapwing::opencl {
@@ -22,41 +23,31 @@ std::size_t as_size(Index value) { return static_cast<std::size_t>(value); }
 void check(clblast::StatusCode code, const char* call) { opencl::check(static_cast<cl_int>(code), call); }
 
 template <Scalar T>
-void multiply(cl_command_queue queue, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
-              std::span<std::byte> scratch) {
+void multiply(cl_command_queue queue, std::span<std::byte> scratch, T alpha, Factor<T> A, Factor<T> B, T beta,
+              Matrix<T> C) {
   const Location a = locate(A.stored.data);
   const Location b = locate(B.stored.data);
   const Location c = locate(C.data);
-  const Range rows{0, C.rows};
-  const Range cols{0, C.cols};
-  const Range depth{0, A.cols()};
+  const std::size_t m = as_size(C.rows);
+  const std::size_t n = as_size(C.cols);
+  const std::size_t k = as_size(A.cols());
   std::size_t needed = 0;
-  check(clblast::GemmTempBufferSize<T>(
-            clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), as_size(rows.end),
-            as_size(cols.end), as_size(depth.end), a.offset / sizeof(T), as_size(A.stored.ld),
-            b.offset / sizeof(T), as_size(B.stored.ld), c.offset / sizeof(T), as_size(C.ld), &queue, needed),
+  check(clblast::GemmTempBufferSize<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), m, n,
+                                       k, a.offset / sizeof(T), as_size(A.stored.ld), b.offset / sizeof(T),
+                                       as_size(B.stored.ld), c.offset / sizeof(T), as_size(C.ld), &queue,
+                                       needed),
         "clblast::GemmTempBufferSize");
 
-  const Index longest = std::max({rows.end, cols.end, depth.end});
-  if (needed <= scratch.size() || longest <= padding) {
-    check(clblast::Gemm<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), as_size(rows.end),
-                           as_size(cols.end), as_size(depth.end), alpha, a.buffer, a.offset / sizeof(T),
-                           as_size(A.stored.ld), b.buffer, b.offset / sizeof(T), as_size(B.stored.ld), beta,
-                           c.buffer, c.offset / sizeof(T), as_size(C.ld), &queue, nullptr,
-                           locate(scratch.data()).buffer),
+  if (needed <= scratch.size() || std::max({m, n, k}) <= padding) {
+    check(clblast::Gemm<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), m, n, k, alpha,
+                           a.buffer, a.offset / sizeof(T), as_size(A.stored.ld), b.buffer,
+                           b.offset / sizeof(T), as_size(B.stored.ld), beta, c.buffer, c.offset / sizeof(T),
+                           as_size(C.ld), &queue, nullptr, locate(scratch.data()).buffer),
           "clblast::Gemm");
     return;
   }
-  const Range head{0, round_up(longest / 2, padding)};
-  for (const Range part : {head, Range{head.end, longest}}) {
-    if (longest == cols.end) {
-      multiply(queue, alpha, A, B(depth, part), beta, C.columns(part), scratch);
-    } else if (longest == rows.end) {
-      multiply(queue, alpha, A(part, depth), B, beta, C.row_range(part), scratch);
-    } else {
-      multiply(queue, alpha, A(rows, part), B(part, cols), part.begin == 0 ? beta : T(1), C, scratch);
-    }
-  }
+  multiply_in_halves(longest_axis(A, C), A, B, beta, C,
+                     [&](auto... piece) { multiply(queue, scratch, alpha, piece...); });
 }
 
 /// CLBlast's kernels index with 32 bits, from the start of the buffer.
@@ -102,8 +93,8 @@ bool clblast_can_multiply(const device::Product& product) {
 
 void clblast_multiply(cl_command_queue queue, const device::Product& p) {
   with_type(p.precision, [&]<Scalar T>(T) {
-    multiply<T>(queue, narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a}, {p.b.as<const T>(), p.op_b},
-                narrow<T>(p.beta), p.c.as<T>(), p.scratch);
+    multiply<T>(queue, p.scratch, narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a},
+                {p.b.as<const T>(), p.op_b}, narrow<T>(p.beta), p.c.as<T>());
   });
 }
 

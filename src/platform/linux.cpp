@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -44,6 +45,26 @@ std::size_t free_stack() {
   return here > end && here - end < largest_believable ? here - end : 0;
 }
 
+bool gpu_driver_is_loaded() {
+  struct Search {
+    unsigned long long loads = 0;  // the loader's count when the search was made
+    bool current = false;
+    bool found = false;
+  };
+  thread_local Search search;
+  const auto visit = [](dl_phdr_info* library, std::size_t /*size*/, void* /*unused*/) {
+    if (library->dlpi_adds != search.loads) search = {.loads = library->dlpi_adds};
+    if (search.current) return 1;
+    const std::string_view path = library->dlpi_name;
+    search.found = path.find("libcuda.so") != std::string_view::npos ||
+                   path.find("libOpenCL.so") != std::string_view::npos;
+    return int{search.found};
+  };
+  if (!search.found) dl_iterate_phdr(visit, nullptr);
+  search.current = true;
+  return search.found;
+}
+
 std::filesystem::path from_environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -66,11 +87,13 @@ void* reserve_addresses(std::size_t bytes) {
 
 void release_addresses(void* start, std::size_t bytes) { munmap(start, bytes); }
 
-bool is_readable(const void* address) {
+bool is_device_memory(const void* address) {
+  // Also spares programs without a GPU a complaint from Valgrind, where the word is not yet initialized.
+  if (!gpu_driver_is_loaded()) return false;
   // Requeueing no waiters has no effect but to make the kernel read the word, and costs one system call.
   const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address) & ~std::uintptr_t{3};
   std::uint32_t unused = 0;
-  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &unused, 0L) >= 0 || errno != EFAULT;
+  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &unused, 0L) < 0 && errno == EFAULT;
 }
 
 void around_fork(void (*before)(), void (*after)()) { pthread_atfork(before, after, after); }

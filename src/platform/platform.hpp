@@ -24,8 +24,8 @@ Symbol load_symbol(const std::filesystem::path& library, const char* name);
 void* reserve_addresses(std::size_t bytes);
 void release_addresses(void* start, std::size_t bytes);
 
-/// Whether the CPU can read this address. It cannot read a GPU's memory.
-bool is_readable(const void* address);
+/// Whether the process uses a GPU, and the CPU cannot read this address.
+bool is_device_memory(const void* address);
 
 /// Runs `before` ahead of every fork, and `after` in both processes behind it.
 void around_fork(void (*before)(), void (*after)());

@@ -9,12 +9,14 @@ typedef double Real;
 typedef double2 RealPair;
 #define REAL_MAX DBL_MAX
 #define REAL_MIN DBL_MIN
+#define REAL_ROOT_OF_MIN 0x1p-511
 #define REAL_EPSILON DBL_EPSILON
 #else
 typedef float Real;
 typedef float2 RealPair;
 #define REAL_MAX FLT_MAX
 #define REAL_MIN FLT_MIN
+#define REAL_ROOT_OF_MIN 0x1p-63f
 #define REAL_EPSILON FLT_EPSILON
 #endif
 

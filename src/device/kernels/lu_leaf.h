@@ -130,7 +130,7 @@ KERNEL factor_leaf_column(Index rows, int cols, int j, MATRIX(a), ARRAY(int, piv
 
 /// Whether multiplying by this pivot's inverse is as good as dividing, even if a complex inverse squares it.
 FUNCTION bool is_safe_to_invert(Scalar pivot) {
-  const Real least = 4 * (IS_COMPLEX ? sqrt(REAL_MIN) : REAL_MIN);
+  const Real least = 4 * (IS_COMPLEX ? REAL_ROOT_OF_MIN : REAL_MIN / REAL_EPSILON);
   return pivot_size(pivot) >= least && pivot_size(pivot) <= 1 / least;
 }
 

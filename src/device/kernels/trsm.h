@@ -1,8 +1,31 @@
 #define TRSM_STEP (IS_COMPLEX ? 8 : 16)
+#define TRSM_BLOCK (TRSM_STEP * TRSM_STEP)
+#define TRSM_BLOCK_SHARE ((TRSM_BLOCK + GROUP_SIZE - 1) / GROUP_SIZE)
 
-/// Entry (i, j) of a lower triangle of order n; 0 outside it, and on a unit diagonal, which is not read.
-FUNCTION Scalar triangle_entry(GLOBAL const Scalar* row, Index column_stride, int i, int j, int n, int unit) {
-  return i < n && j <= i - unit ? row[j * column_stride] : ZERO;
+/// This thread's share of the diagonal block at `top`, with zeros for what is not to be read.
+FUNCTION void load_block_share(Scalar* share, GLOBAL const Scalar* a, Index row_stride, Index column_stride,
+                               int top, int n, int unit) {
+  UNROLL
+  for (int s = 0; s < TRSM_BLOCK_SHARE; ++s) {
+    const int place = local_id() + s * GROUP_SIZE;
+    const int i = top + place % TRSM_STEP, j = top + place / TRSM_STEP;
+    share[s] = i < n && j <= i - unit ? a[i * row_stride + j * column_stride] : ZERO;
+  }
+}
+
+/// Solves for one of the TRSM_COLUMNS columns, dividing by the first `divisions` entries of the diagonal.
+FUNCTION void solve_block(LOCAL_POINTER Scalar* column, LOCAL_POINTER const Scalar* block, int divisions) {
+  Scalar y[TRSM_STEP];
+  UNROLL
+  for (int k = 0; k < TRSM_STEP; ++k) y[k] = column[k * TRSM_COLUMNS];
+  UNROLL
+  for (int k = 0; k < TRSM_STEP; ++k) {
+    if (k < divisions) y[k] = divided(y[k], block[k + k * TRSM_STEP]);
+    UNROLL
+    for (int i = k + 1; i < TRSM_STEP; ++i) y[i] = minus_product(y[i], block[i + k * TRSM_STEP], y[k]);
+  }
+  UNROLL
+  for (int k = 0; k < TRSM_STEP; ++k) column[k * TRSM_COLUMNS] = y[k];
 }
 
 /// Forward substitution with a triangle of order n <= GROUP_SIZE. A thread holds one row of the group's
@@ -10,60 +33,58 @@ FUNCTION Scalar triangle_entry(GLOBAL const Scalar* row, Index column_stride, in
 /// update.
 KERNEL substitute(int n, Index cols, ARRAY(Scalar, a), Index row_stride, Index column_stride, int conjugate,
                   int unit, ARRAY(Scalar, b), Index b_stride, Index b_ld) {
-  LOCAL Scalar diagonal_block[TRSM_STEP][TRSM_STEP + 1];
+  LOCAL Scalar block[TRSM_BLOCK];
   LOCAL Scalar solved[2][TRSM_STEP][TRSM_COLUMNS];  // two, so that a round needs no barrier at its end
   const int me = local_id();
   const Index left = (Index)group_x() * TRSM_COLUMNS;
-  GLOBAL const Scalar* row = &AT(a, min(me, n - 1) * row_stride);
 
   Scalar x[TRSM_COLUMNS];
   UNROLL
   for (int c = 0; c < TRSM_COLUMNS; ++c)
     x[c] = me < n && left + c < cols ? ENTRY(b, me * b_stride, left + c) : ZERO;
-  Scalar ahead[TRSM_STEP];  // loaded a round early, to hide the latency
-  UNROLL
-  for (int k = 0; k < TRSM_STEP; ++k) ahead[k] = triangle_entry(row, column_stride, me, k, n, unit);
+  Scalar share[TRSM_BLOCK_SHARE];
+  load_block_share(share, &AT(a, 0), row_stride, column_stride, 0, n, unit);
 
   for (int top = 0; top < n; top += TRSM_STEP) {
     const int side = top / TRSM_STEP % 2;
     const bool in_block = me >= top && me < top + TRSM_STEP;
-    Scalar l[TRSM_STEP];
+    const bool below = me >= top + TRSM_STEP && me < n;
     UNROLL
-    for (int k = 0; k < TRSM_STEP; ++k) {
-      l[k] = conjugate ? conjugated(ahead[k]) : ahead[k];
-      ahead[k] = triangle_entry(row, column_stride, me, top + TRSM_STEP + k, n, unit);
+    for (int s = 0; s < TRSM_BLOCK_SHARE; ++s) {
+      if (me + s * GROUP_SIZE < TRSM_BLOCK)
+        block[me + s * GROUP_SIZE] = conjugate ? conjugated(share[s]) : share[s];
     }
     if (in_block) {
       UNROLL
-      for (int k = 0; k < TRSM_STEP; ++k) diagonal_block[me - top][k] = l[k];
-      UNROLL
       for (int c = 0; c < TRSM_COLUMNS; ++c) solved[side][me - top][c] = x[c];
     }
+    // These loads travel while the block is solved.
+    load_block_share(share, &AT(a, 0), row_stride, column_stride, top + TRSM_STEP, n, unit);
+    Scalar l[TRSM_STEP];
+    GLOBAL const Scalar* entry = &AT(a, min(me, n - 1) * row_stride + top * column_stride);
+    UNROLL
+    for (int k = 0; k < TRSM_STEP; ++k) l[k] = below ? entry[k * column_stride] : ZERO;
     group_barrier();
 
     if (me < TRSM_COLUMNS && left + me < cols) {
-      Scalar y[TRSM_STEP];
-      UNROLL
-      for (int k = 0; k < TRSM_STEP; ++k) y[k] = solved[side][k][me];
-      UNROLL
-      for (int k = 0; k < TRSM_STEP; ++k) {
-        if (!unit && top + k < n) y[k] = divided(y[k], diagonal_block[k][k]);
-        UNROLL
-        for (int i = k + 1; i < TRSM_STEP; ++i) y[i] = minus_product(y[i], diagonal_block[i][k], y[k]);
+      // A unit diagonal gets code of its own: without branches, its loads can run ahead of its arithmetic.
+      if (unit) {
+        solve_block(&solved[side][0][me], block, 0);
+      } else {
+        solve_block(&solved[side][0][me], block, n - top);
       }
-      UNROLL
-      for (int k = 0; k < TRSM_STEP; ++k) solved[side][k][me] = y[k];
     }
     group_barrier();
 
     if (in_block) {
       UNROLL
       for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = solved[side][me - top][c];
-    } else if (me > top && me < n) {
+    } else if (below) {
       UNROLL
       for (int k = 0; k < TRSM_STEP; ++k) {
+        const Scalar factor = conjugate ? conjugated(l[k]) : l[k];
         UNROLL
-        for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = minus_product(x[c], l[k], solved[side][k][c]);
+        for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = minus_product(x[c], factor, solved[side][k][c]);
       }
     }
   }

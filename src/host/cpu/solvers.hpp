@@ -74,7 +74,7 @@ template <Scalar T>
 class Lu {
  public:
   static Index backup_size(Index m, Index n) {
-    constexpr Index most_bytes = Index{32} << 20;
+    constexpr Index most_bytes = Index{24} << 20;  // malloc reuses this much, where more would be fresh pages
     constexpr Index least_columns = 64;
     return std::min(m * std::min(m, n), std::max(most_bytes / Index{sizeof(T)}, m * least_columns));
   }
