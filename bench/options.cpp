@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "device/error.hpp"
+
 namespace lapwing::bench {
 namespace {
 
@@ -90,7 +92,7 @@ Options parse_options(int argc, char** argv) {
             series.push_back(problem);
           } else if (app.count("--routine") > 0) {
             throw CLI::ValidationError("--shapes",
-                                       routine + " takes square matrices alone, and not " + shape);
+                                       text(routine, " takes square matrices alone, and not ", shape));
           }
         }
       }

@@ -10,7 +10,7 @@ LAPWING_SUITE(HardCases, every_site());
 
 TEST_P(HardCases, OneNanOrInfAnywhereLeavesTheArraysUntouched) {
   constexpr Index n = 70;
-  std::vector<Number> poisons{NAN, INFINITY, -INFINITY};
+  std::vector<Number> poisons{NAN, HUGE_VAL, -HUGE_VAL};
   if (is_complex(precision)) poisons.emplace_back(1, NAN);
   const Dense A = draw.gaussian(n, n);
   const Dense B = draw.gaussian(n, n);

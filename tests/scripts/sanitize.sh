@@ -11,19 +11,21 @@ if [[ $tool != oclgrind ]]; then
   # Our own kernels alone: the vendor's are not ours to mend. initcheck must see their writes, though.
   only_ours=(--kernel-name kns=lapwing)
   [[ $tool == initcheck ]] && only_ours=()
-  exec compute-sanitizer --tool "$tool" --error-exitcode 1 "${only_ours[@]}" "$tests" --gtest_filter='Kernels.*/cuda*'
+  # The default table of barriers is too small for the register leaf's clusters.
+  exec compute-sanitizer --tool "$tool" --error-exitcode 1 --num-cuda-barriers 64 "${only_ours[@]}" \
+    "$tests" --gtest_filter='Kernels.*/cuda*'
 fi
 
 command -v oclgrind >/dev/null || exit 77
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# Unoptimized, since Oclgrind does not know all that LLVM's optimizer emits.
+# Not optimized or inlined, since Oclgrind does not know all that LLVM then emits.
 check() {
   LAPWING_CACHE_DIR=$scratch oclgrind --data-races --uniform-writes --uninitialized --check-api \
-    --build-options -O0 --local-mem-size 16384 --max-wgsize "$1" --log "$scratch/log" \
-    "$tests" --gtest_filter="Kernels.*/openclPortable_$2_*"
-  cat "$scratch/log"
-  [[ ! -s $scratch/log ]]
+    --build-options '-O0 -Dalways_inline=unused' --local-mem-size 16384 --max-wgsize "$1" \
+    "$tests" --gtest_filter="Kernels.*/openclPortable_$2_*" 2>&1 | tee "$scratch/output"
+  # Its findings do not change the exit status.
+  if grep -qE 'Kernel: |Oclgrind - |OCLGRIND' "$scratch/output"; then exit 1; fi
 }
 check 256 s
 check 64 z

@@ -44,8 +44,10 @@ class OnSite : public ::testing::TestWithParam<Site> {
   Generator draw{precision, 20270101};
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a class name takes none
 #define LAPWING_SUITE(Suite, sites) \
   class Suite : public OnSite {};   \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(sites), ::testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace lapwing::test
