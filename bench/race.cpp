@@ -25,18 +25,17 @@ class Entrant {
   }
 
   void warm_up() {
-    attempt([&] {
-      contender_->reset();
-      contender_->run();
-    });
+    attempt([&] { time_a_run(); });
   }
 
   void run(const Case& problem, const Arrays& drawn) {
     attempt([&] {
       // OpenBLAS's threads spin for a while after a call, and would slow whoever comes next.
       std::this_thread::sleep_for(std::chrono::milliseconds(40));
-      contender_->reset();
-      score_.seconds.push_back(seconds_of([&] { contender_->run(); }));
+      // That pause cools this one's own threads and caches, which a short run would show.
+      constexpr double short_run = 0.2;
+      if (last_seconds_ < short_run) time_a_run();
+      score_.seconds.push_back(time_a_run());
       const double ratio = residual_ratio(problem, drawn, contender_->answer());
       score_.worst_ratio = std::max(score_.worst_ratio, ratio);
       if (!(ratio < passing_ratio)) score_.failure = text("wrong answer, with residual ratio ", ratio);
@@ -44,6 +43,11 @@ class Entrant {
   }
 
  private:
+  double time_a_run() {
+    contender_->reset();
+    return last_seconds_ = seconds_of([&] { contender_->run(); });
+  }
+
   template <class Work>
   void attempt(const Work& work) {
     try {
@@ -55,6 +59,7 @@ class Entrant {
 
   Score& score_;
   std::unique_ptr<Contender> contender_;
+  double last_seconds_ = 0;
 };
 
 /// getrs starts from factors.

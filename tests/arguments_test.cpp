@@ -118,6 +118,19 @@ TEST_P(Arguments, APointerOfTheWrongKindIsRefused) {
   EXPECT_TRUE(right.untouched() && wrong.untouched());
 }
 
+LAPWING_SUITE(InfoOnADevice, (std::vector<Site>{{"opencl", Precision::s}, {"cuda", Precision::s}}));
+
+TEST_P(InfoOnADevice, IsRefused) {
+  const Array a(rig, identity(4));
+  const PivotArray ipiv(rig, 4);
+  const Raw raw = a;
+  EXPECT_EQ(lapwing_device_sgetrf(rig.ctx, LAPWING_COL_MAJOR, 4, 4, static_cast<float*>(raw.data), raw.ld,
+                                  ipiv, static_cast<Index*>(raw.data)),
+            LAPWING_INVALID_ARGUMENT);
+  EXPECT_TRUE(last_error_has("info = "));
+  EXPECT_TRUE(a.untouched());
+}
+
 TEST(Info, MayBeNull) {
   double a = 4;
   double b = 2;

@@ -64,5 +64,20 @@ TEST_P(Gemm, IsRightWheneverTheResultIsInRange) {
   EXPECT_EQ(rig.gemm('N', 'N', 1, wide, diagonal({wide(1, 1), wide(0, 0)}), 0, A).value, identity(2));
 }
 
+TEST_P(Gemm, ScalingKeepsTheSmallEntriesOfAFactor) {
+  const auto power = [&](int in_double, int in_single) {
+    return std::ldexp(1, by_precision(in_double, in_single));
+  };
+  const double full = 1 + 2 * limit.epsilon;  // needs every bit
+  const auto expect_exact = [&](double alpha, double large, double small, double b) {
+    const Dense expected = by_rows({{alpha * b * large}, {alpha * b * small * full}});
+    const Dense A = by_rows({{large}, {small * full}});
+    EXPECT_EQ(rig.gemm('N', 'N', alpha, A, Dense(1, 1, b), 0, Dense(2, 1)).value, expected);
+    EXPECT_EQ(rig.gemm('N', 'T', alpha, Dense(1, 1, b), A, 0, Dense(1, 2)).value, apply('T', expected));
+  };
+  expect_exact(1, power(700, 80), power(-1020, -124), power(320, 45));
+  expect_exact(power(-1000, -40), power(660, 66), power(-660, -120), power(660, 50));
+}
+
 }  // namespace
 }  // namespace lapwing::test

@@ -160,6 +160,42 @@ TEST_P(HardCases, APivotBelowTheSmallestNumberIsNotSingular) {
   EXPECT_EQ(solved.LU(1, 1), limit.smallest);
 }
 
+TEST_P(HardCases, ScalingDownSparesASmallSchurComplement) {
+  const double h = std::ldexp(1, by_precision(1022, 126));
+  const Solved solved = rig.gesv(by_rows({{h, 5}, {5, 0}}), by_rows({{0}, {25 / h}}));
+  ASSERT_EQ(solved.result, success);
+  expect_close(solved.LU, by_rows({{h, 5}, {5 / h, -25 / h}}));
+  expect_close(solved.X, by_rows({{5 / h}, {-1}}));
+}
+
+TEST_P(HardCases, APivotThatUnderflowsIsNotCalledSingular) {
+  const double t = std::ldexp(1, by_precision(-600, -80));
+  EXPECT_EQ(rig.getrf(by_rows({{1, t}, {t, 0}})).result, overflow);
+  EXPECT_TRUE(last_error_has("column 2 underflowed"));
+  EXPECT_EQ(rig.getrf(by_rows({{1 / t, 1 / t}, {t, 0}})).result, overflow);
+  EXPECT_EQ(rig.getrf(diagonal({1 / t, t, 0})).result, singular_at(3));
+  EXPECT_EQ(rig.getrf(by_rows({{1, 1, t}, {1, 1, t}, {t, t, 1}})).result, singular_at(2));
+  EXPECT_EQ(rig.getrf(Dense(2, 2, std::ldexp(1, by_precision(1023, 127)))).result, singular_at(2));
+}
+
+TEST_P(HardCases, ASubnormalPivotBelowAZeroIsTaken) {
+  const double t = 64 * limit.smallest;
+  EXPECT_TRUE(rig.getrf(by_rows({{0, 1}, {t, 1}})) ==
+              (Solved{success, by_rows({{t, 1}, {0, 1}}), {2, 2}, {}}));
+}
+
+TEST_P(HardCases, AHugeMatrixWithAModestSolutionDoesNotOverflow) {
+  const double h = std::ldexp(1, by_precision(1023, 127));
+  const double d = std::ldexp(1, by_precision(960, 95));
+  const Dense A = by_rows({{h, h}, {0, d}});
+  const Dense b = by_rows({{0}, {10 * d}});
+  const Dense x = by_rows({{-10}, {10}});
+  EXPECT_EQ(rig.gesv(A, b).X, x);
+  EXPECT_EQ(rig.getrs('N', A, {1, 2}, b).value, x);
+  EXPECT_EQ(rig.trtrs('U', 'N', 'N', A, b).value, x);
+  EXPECT_EQ(rig.gesv(diagonal({h / 2, 0x1p-20}), by_rows({{1}, {d}})).X, by_rows({{2 / h}, {0x1p20 * d}}));
+}
+
 TEST_P(HardCases, OverflowOfAFactorAloneIsReported) {
   const double h = std::ldexp(1.5, by_precision(1023, 127));
   const Solved solved = rig.gesv(by_rows({{h, h}, {-h, h}}), by_rows({{h}, {0}}));

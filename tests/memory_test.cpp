@@ -1,4 +1,5 @@
 #include <numeric>
+#include <set>
 
 #include "support/fixture.hpp"
 
@@ -61,6 +62,24 @@ TEST_P(Memory, BadRequestsAreRefused) {
   EXPECT_EQ(lapwing_device_free(rig.ctx, nullptr), LAPWING_SUCCESS);
   EXPECT_EQ(lapwing_device_free(rig.ctx, p), LAPWING_SUCCESS);
   EXPECT_EQ(lapwing_device_free(rig.ctx, p), LAPWING_INVALID_ARGUMENT);
+}
+
+TEST_P(Memory, ACopyIsRefusedJustIfItsSidesOverlap) {
+  const Placed memory(rig, std::vector<std::byte>(64));
+  for (int round = 0; round < 300; ++round) {
+    const Index rows = draw.between(1, 3);
+    const Index cols = draw.between(1, 4);
+    const std::array start{draw.between(0, 20), draw.between(0, 20)};
+    const std::array ld{draw.between(rows, 9), draw.between(rows, 9)};
+    std::set<Index> bytes;
+    for (Index k = 0; k < rows * cols; ++k) {
+      for (const std::size_t side : {0U, 1U}) bytes.insert(start[side] + k % rows + k / rows * ld[side]);
+    }
+    EXPECT_EQ(lapwing_device_copy(rig.ctx, rows, cols, 1, memory.start() + start[0], ld[0],
+                                  memory.start() + start[1], ld[1]),
+              std::ssize(bytes) == 2 * rows * cols ? LAPWING_SUCCESS : LAPWING_INVALID_ARGUMENT)
+        << lapwing_last_error();
+  }
 }
 
 TEST_P(Memory, ContextsOnOneDeviceShareIt) {

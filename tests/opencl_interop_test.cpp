@@ -65,6 +65,37 @@ TEST_P(OpenclInterop, ACallFollowsTheCallersQueueAndKeepsItsBuffer) {
   EXPECT_EQ(lapwing_opencl_unwrap(ctx.get(), inner, &unwrapped, &offset), LAPWING_INVALID_ARGUMENT);
 }
 
+TEST_P(OpenclInterop, AReadOnlyBufferIsAnInputAlone) {
+  const ContextHandle ctx = adopt();
+  float value = -2;
+  const Handle<cl_mem, clReleaseMemObject> buffer(
+      clCreateBuffer(context.get(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof(value), &value, nullptr));
+  void* p = nullptr;
+  ASSERT_EQ(lapwing_opencl_wrap(ctx.get(), buffer.get(), &p), LAPWING_SUCCESS);
+  const Rig adopted{ctx.get(), precision, true};
+  double norm = 0;
+  EXPECT_EQ(adopted.lange('M', 1, 1, {p, 1}, &norm), success);
+  EXPECT_EQ(norm, 2);
+  EXPECT_EQ(adopted.getrf(1, 1, {p, 1}, PivotArray(adopted, 1)), invalid_at(3));
+  EXPECT_TRUE(last_error_has("read-only"));
+  EXPECT_EQ(lapwing_device_free(ctx.get(), p), LAPWING_SUCCESS);
+}
+
+TEST_P(OpenclInterop, ContextsThatTheCallerIsDoneWithDoNotPileUp) {
+  const auto references = [&] {
+    cl_uint count = 0;
+    clGetContextInfo(context.get(), CL_CONTEXT_REFERENCE_COUNT, sizeof(count), &count, nullptr);
+    return count;
+  };
+  ASSERT_EQ((Rig{adopt().get(), precision}.gemm('N', 'N', 1, identity(2), identity(2), 0, identity(2)).value),
+            identity(2));
+  const Handle<cl_context, clReleaseContext> next(
+      clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+  queue.reset(clCreateCommandQueue(next.get(), device, 0, nullptr));
+  adopt();
+  EXPECT_EQ(references(), 1);
+}
+
 TEST_P(OpenclInterop, RefusesWhatItCannotUse) {
   lapwing_context* ctx = nullptr;
   cl_command_queue lent = nullptr;

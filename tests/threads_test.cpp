@@ -1,5 +1,7 @@
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -49,6 +51,62 @@ TEST_P(CpuGate, LendsAStackToAThreadWithLittle) {
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
   expect_factors(A, solved);
+}
+
+TEST_P(CpuGate, LendsAStackToACoroutine) {
+  const Dense A = draw.gaussian(1500, 1500);
+  Solved solved;
+  static std::function<void()> work;
+  work = [&] { solved = rig.getrf(A); };
+  // One mapping holds a large stack for the thread and, just above it, a small one for the coroutine.
+  constexpr std::size_t large = 16 << 20;
+  constexpr std::size_t small = 256 << 10;
+  constexpr std::size_t guard = 8 << 20;
+  auto* stacks = static_cast<char*>(
+      mmap(nullptr, large + guard + small, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(stacks + large, guard, PROT_NONE), 0);
+  const auto start = [](void* stack) -> void* {
+    ucontext_t thread{};
+    ucontext_t coroutine{};
+    getcontext(&coroutine);
+    coroutine.uc_stack = {stack, 0, small};
+    coroutine.uc_link = &thread;
+    makecontext(&coroutine, [] { work(); }, 0);
+    swapcontext(&thread, &coroutine);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stacks, large);
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, stacks + large + guard), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  munmap(stacks, large + guard + small);
+  expect_factors(A, solved);
+}
+
+[[noreturn]] void exit_during_a_call() {
+  alarm(60);  // a hang ends as a failure
+  static std::atomic<bool> started = false;
+  std::thread([] {
+    constexpr Index n = 2000;
+    std::vector<double> a(n * n);
+    Swaps ipiv(n);
+    std::mt19937 random;
+    while (true) {
+      std::ranges::generate(a, std::ref(random));
+      started = true;
+      lapwing_dgetrf(shared_route("cpu"), LAPWING_COL_MAJOR, n, n, a.data(), n, ipiv.data(), nullptr);
+    }
+  }).detach();
+  while (!started) std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::milliseconds(40));
+  std::exit(0);
+}
+
+TEST(CpuGateDeathTest, LetsAProcessExitDuringAnotherThreadsCall) {
+  for (int round = 0; round < 5; ++round) EXPECT_EXIT(exit_during_a_call(), ::testing::ExitedWithCode(0), "");
 }
 
 TEST_P(CpuGate, LetsAProcessForkDuringAnotherThreadsCall) {

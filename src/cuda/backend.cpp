@@ -53,12 +53,6 @@ class CudaBackend final : public device::Backend {
     return devices_;
   }
 
-  std::optional<std::size_t> current_device() override {
-    int ordinal = 0;
-    if (current_context() == nullptr || cudaGetDevice(&ordinal) != cudaSuccess) return std::nullopt;
-    return ordinal;
-  }
-
   device::OpenDevice open(std::optional<std::size_t> index, void* callers_queue) override {
     const std::size_t ordinal = index.value_or(0);
     return open_device(static_cast<int>(ordinal), devices_.at(ordinal), properties_.at(ordinal),

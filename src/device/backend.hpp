@@ -132,6 +132,8 @@ class Device {
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
   virtual bool can_address(const void* memory, std::size_t bytes) = 0;
+  /// Whether kernels may write to memory that the device can address.
+  virtual bool can_write(const void* /*memory*/) { return true; }
 
   /// The scratch that serves products up to this size best.
   virtual std::size_t product_scratch(Precision precision, Index m, Index n, Index k) = 0;
@@ -175,8 +177,6 @@ class Backend {
   virtual std::string libraries() = 0;
   /// Called once. Finds at least one, or throws the reason and the remedy.
   virtual const std::vector<DeviceInfo>& devices() = 0;
-  /// The device that the calling thread already works with.
-  virtual std::optional<std::size_t> current_device() { return std::nullopt; }
   /// Either argument may be absent where the other says enough.
   virtual OpenDevice open(std::optional<std::size_t> index, void* callers_queue) = 0;
 };

@@ -49,7 +49,7 @@ std::span<std::byte> Pool::take(Device& device, std::size_t bytes) {
                                               device.info().id, ", and LAPWING_MEMORY_LIMIT allows ",
                                               amount(limit_), ". Raise the limit, or use \"cpu\""));
     }
-    // The cache holds no more than the largest call took, so changing sizes do not pile up.
+    // No more stays idle than the largest call took, so changing sizes do not pile up.
     trim(device, std::min(peak_bytes_, limit_ - taken_bytes_ - size));
     std::list<std::span<std::byte>> fresh(1);
     fresh.front() = {static_cast<std::byte*>(allocate(device, *this, size)), size};

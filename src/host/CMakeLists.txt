@@ -21,6 +21,12 @@ if(LAPWING_LAPACK_LIBRARIES)
 else()
   target_sources(lapwing PRIVATE cpu/openblas.cpp)
   target_link_options(lapwing PRIVATE LINKER:--wrap=getenv)
+  # OpenBLAS's destructor hangs exit while another thread is in a call. We are never unloaded, so we need none.
+  set(openblas ${CMAKE_CURRENT_BINARY_DIR}/libopenblas_without_destructor.a)
+  add_custom_command(OUTPUT ${openblas} DEPENDS ${LAPWING_OPENBLAS_ARCHIVE} VERBATIM
+    COMMAND ${CMAKE_OBJCOPY} --remove-section=.fini_array* ${LAPWING_OPENBLAS_ARCHIVE} ${openblas})
+  target_sources(lapwing PRIVATE ${openblas})
+  set(lapwing_lapack ${LAPWING_LAPACKE_ARCHIVE} ${openblas})
 endif()
 
 target_compile_definitions(lapwing PRIVATE LAPWING_VERSION="${PROJECT_VERSION}")

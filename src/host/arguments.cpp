@@ -14,7 +14,10 @@ Outcome Extent::check_on_host(bool expected_on_device) const {
 }
 
 Outcome Extent::check_on_device(device::Device& device) const {
-  if (device.can_address(start, bytes)) return {};
+  if (device.can_address(start, bytes)) {
+    if (!computed_in || device.can_write(start)) return {};
+    return parameter.fault(LAPWING_INVALID_ARGUMENT, " is an output, and lies in a read-only buffer");
+  }
   return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not ", bytes, " bytes of memory on ",
                          device.info().id,
                          ". Check the sizes, and take device memory from lapwing_device_malloc");
@@ -63,7 +66,7 @@ void Arguments::result(const char* name, const void* place) {
 }
 
 void Arguments::array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
-                      std::size_t alignment) {
+                      std::size_t alignment, bool computed_in) {
   if (failure().failed() || shape.rows == 0 || shape.cols == 0) return;
   const std::size_t bytes = device::Lane::bytes_of((shape.cols - 1) * shape.ld + shape.rows, 1, element_size);
   if (data == nullptr) {
@@ -75,7 +78,7 @@ void Arguments::array(Parameter parameter, const void* data, Shape shape, std::s
     array_failure_ =
         parameter.fault(LAPWING_INVALID_ARGUMENT, " would be larger than any address space. Check the sizes");
   } else {
-    extents_.at(extent_count_++) = {parameter, data, bytes};
+    extents_.at(extent_count_++) = {parameter, data, bytes, computed_in};
   }
 }
 

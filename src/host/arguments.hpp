@@ -37,6 +37,7 @@ struct Extent {
   Parameter parameter;
   const void* start = nullptr;
   std::size_t bytes = 0;
+  bool computed_in = false;
 
   Outcome check_on_host(bool expected_on_device) const;
   Outcome check_on_device(device::Device& device) const;
@@ -63,13 +64,13 @@ class Arguments {
     leading_dimension({parameter.position + 1, "ld"}, parameter.name, ld,
                       by_rows_ ? rows : std::max<Index>(rows, 1));
     if (!needed) return {parameter, {}, by_rows_};
-    array(parameter, data, {rows, cols, ld}, sizeof(T), alignof(T));
+    array(parameter, data, {rows, cols, ld}, sizeof(T), alignof(T), !std::is_const_v<T>);
     return {parameter, {data, rows, cols, ld}, by_rows_};
   }
 
   template <class T>
   Operand<T> vector(Parameter parameter, T* data, Index length) {
-    array(parameter, data, {length, 1, length}, sizeof(T), alignof(T));
+    array(parameter, data, {length, 1, length}, sizeof(T), alignof(T), !std::is_const_v<T>);
     return {parameter, {data, length, 1, length}};
   }
 
@@ -81,7 +82,7 @@ class Arguments {
   };
   void leading_dimension(Parameter parameter, const char* suffix, Index ld, Index least);
   void array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
-             std::size_t alignment);
+             std::size_t alignment, bool computed_in = false);
 
   /// LAPACK's own checks come first, then those of the arrays.
   const Outcome& failure() const { return failure_.failed() ? failure_ : array_failure_; }

@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include "host/cpu/library.hpp"
+#include "platform/platform.hpp"
 
 namespace lapwing {
 namespace {
@@ -90,7 +91,10 @@ Outcome Call::run_on_cpu(const OnCpu& body) {
 lapwing_status run_call(const Entry& entry, const Problem& problem,
                         const std::function<Outcome(Call&)>& body) noexcept {
   set_last_route("");
+  const bool info_on_device = entry.info != nullptr && platform::is_device_memory(entry.info);
   const Outcome outcome = attempt([&] {
+    if (info_on_device)
+      return invalid("info = ", entry.info, " must point to host memory, also in a device call");
     const Clock::time_point start = logging() ? Clock::now() : Clock::time_point{};
     Call call(entry, problem);
     Outcome result = attempt([&] { return body(call); });
@@ -104,7 +108,7 @@ lapwing_status run_call(const Entry& entry, const Problem& problem,
     }
     return result;
   });
-  return report(entry.function, outcome, entry.info);
+  return report(entry.function, outcome, info_on_device ? nullptr : entry.info);
 }
 
 }  // namespace lapwing

@@ -1,32 +1,30 @@
 #include "host/context.hpp"
 
-#include <numeric>
-
 #include "host/outcome.hpp"
 #include "host/plugins.hpp"
 #include "host/testing.hpp"
+#include "platform/platform.hpp"
 
 namespace lapwing {
 namespace {
 
 /// The indices of a plug-in's GPUs, the most wanted first.
-std::vector<std::size_t> ranked_gpus(const Plugin& plugin) {
+std::vector<std::size_t> ranked_gpus(const Plugin& plugin, std::optional<std::size_t> current) {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < plugin.devices.size(); ++i) {
     if (plugin.devices[i].is_gpu) order.push_back(i);
   }
-  if (order.empty()) return order;
-  const std::optional<std::size_t> current = plugin.backend->current_device();
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) {
     return std::pair{i == current, plugin.devices[i].units * plugin.devices[i].clock_mhz};
   });
   return order;
 }
 
-std::unique_ptr<device::Context> open_best_gpu(std::size_t memory_limit) {
-  for (const char* name : plugin_names) {
+std::unique_ptr<device::Context> open_best_gpu(std::optional<std::size_t> cuda_device,
+                                               std::size_t memory_limit) {
+  for (const std::string_view name : plugin_names) {
     const Plugin& plugin = find_plugin(name);
-    for (const std::size_t index : ranked_gpus(plugin)) {
+    for (const std::size_t index : ranked_gpus(plugin, name == "cuda" ? cuda_device : std::nullopt)) {
       try {
         return std::make_unique<device::Context>(plugin.backend->open(index, nullptr), memory_limit);
       } catch (const Error&) {
@@ -42,7 +40,8 @@ device::OpenDevice open_named(const DeviceName& name, void* callers_queue) {
   if (name.index || callers_queue != nullptr) return plugin.backend->open(name.index, callers_queue);
   const auto gpu = std::ranges::find_if(plugin.devices, &device::DeviceInfo::is_gpu);
   const auto first = static_cast<std::size_t>(gpu != plugin.devices.end() ? gpu - plugin.devices.begin() : 0);
-  return plugin.backend->open(plugin.backend->current_device().value_or(first), nullptr);
+  return plugin.backend->open(
+      name.backend == "cuda" ? platform::current_cuda_device().value_or(first) : first, nullptr);
 }
 
 }  // namespace
@@ -52,6 +51,7 @@ using namespace lapwing;
 
 lapwing_context::lapwing_context(const DeviceName& name, void* callers_queue)
     : automatic_(name.backend == "auto"), memory_limit_(memory_limit()), settled_(!automatic_) {
+  if (automatic_) cuda_device_ = platform::current_cuda_device();
   if (automatic_ || name.backend == "cpu") return;
   gpu_ = std::make_unique<device::Context>(open_named(name, callers_queue), memory_limit_);
 }
@@ -66,7 +66,8 @@ lapwing_context& lapwing_context::resolve(lapwing_context* ctx) {
 device::Context* lapwing_context::gpu() {
   if (!settled_) {
     const std::scoped_lock lock(starting_);
-    if (!settled_) gpu_ = open_best_gpu(memory_limit_);
+    if (!settled_)
+      gpu_ = open_best_gpu(cuda_device_ ? cuda_device_ : platform::current_cuda_device(), memory_limit_);
     settled_ = true;
   }
   return gpu_.get();

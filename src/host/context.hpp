@@ -26,6 +26,8 @@ struct lapwing_context {
  private:
   bool automatic_;
   std::size_t memory_limit_;
+  std::optional<std::size_t>
+      cuda_device_;  // under "auto": the one that was current when the context was made
   std::mutex starting_;
   std::atomic<bool> settled_;
   std::unique_ptr<lapwing::device::Context> gpu_;

@@ -4,8 +4,7 @@
 namespace lapwing::opencl {
 namespace {
 
-/// What one of the two clGet...IDs functions lists. A platform that fails has no devices, and spoils no
-/// other.
+/// What one of the two clGet...IDs functions lists. A platform that fails has no devices.
 template <class Id, class List, class... Keys>
 std::vector<Id> ids(List list, Keys... keys) {
   cl_uint count = 0;
@@ -54,7 +53,11 @@ class OpenclBackend final : public device::Backend {
     for (cl_platform_id platform : platforms) {
       for (cl_device_id id :
            ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
-        devices_.push_back(describe(id, ids_.size()));
+        try {
+          devices_.push_back(describe(id, ids_.size()));
+        } catch (const Error&) {
+          continue;  // a broken driver spoils no other
+        }
         ids_.push_back(id);
       }
     }
@@ -83,8 +86,7 @@ class OpenclBackend final : public device::Backend {
     const device::DeviceInfo& info = info_of(id);
     require_usable(id, info);
     cl_context context = property(cl_context{}, CL_QUEUE_CONTEXT);
-    check(clRetainContext(context), "clRetainContext");
-    return open_device(std::make_shared<Programs>(ContextHandle(context), id, info), queue);
+    return open_device(callers_programs(context, id, info), queue);
   }
 
  private:
@@ -110,6 +112,24 @@ class OpenclBackend final : public device::Backend {
     return shared_[index];
   }
 
+  /// CLBlast keeps every OpenCL context alive that it has served, and can only forget them all, at the price
+  /// of compiling again. So it forgets when a caller moves on from one context to another.
+  std::shared_ptr<Programs> callers_programs(cl_context context, cl_device_id id,
+                                             const device::DeviceInfo& info) {
+    check(clRetainContext(context), "clRetainContext");
+    auto programs = std::make_shared<Programs>(ContextHandle(context), id, info);
+    const std::scoped_lock lock(mutex_);
+    bool moved_on = false;
+    std::erase_if(callers_, [&](const auto& known) {
+      const bool ended = known.second.expired();
+      moved_on = moved_on || (ended && known.first != context);
+      return ended;
+    });
+    if (moved_on) clblast_forget_contexts();
+    callers_.emplace_back(context, programs);
+    return programs;
+  }
+
   /// A part of a device goes by the name of the whole.
   const device::DeviceInfo& info_of(cl_device_id id) const {
     for (; id != nullptr; id = device_property<cl_device_id>(id, CL_DEVICE_PARENT_DEVICE)) {
@@ -123,6 +143,7 @@ class OpenclBackend final : public device::Backend {
   std::vector<device::DeviceInfo> devices_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Programs>> shared_;
+  std::vector<std::pair<cl_context, std::weak_ptr<Programs>>> callers_;
 };
 
 }  // namespace

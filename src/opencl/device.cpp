@@ -52,6 +52,11 @@ class OpenclDevice final : public device::Device, public device::Interop {
     return location.context == programs_->context() && bytes <= location.bytes_left;
   }
 
+  bool can_write(const void* memory) override {
+    return (query<cl_mem_flags>(clGetMemObjectInfo, locate(memory).buffer, cl_mem_info{CL_MEM_FLAGS}) &
+            CL_MEM_READ_ONLY) == 0;
+  }
+
   std::size_t product_scratch(Precision precision, Index m, Index n, Index k) override {
     std::optional<bool>& sound = clblast_is_sound_.at(static_cast<std::size_t>(precision));
     if (!sound) sound = clblast_is_sound(programs_->device(), precision);
@@ -71,6 +76,10 @@ class OpenclDevice final : public device::Device, public device::Interop {
     }
     if (property(cl_mem_object_type{}, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
       throw Error(LAPWING_INVALID_ARGUMENT, "buffer is an image");
+    if ((property(cl_mem_flags{}, CL_MEM_FLAGS) & CL_MEM_WRITE_ONLY) != 0) {
+      throw Error(LAPWING_INVALID_ARGUMENT,
+                  "buffer is CL_MEM_WRITE_ONLY, and every routine reads what it writes");
+    }
     check(clRetainMemObject(buffer), "clRetainMemObject");
     return give_address(BufferHandle(buffer));
   }

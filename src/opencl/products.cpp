@@ -85,6 +85,8 @@ std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k) {
       (area(m, n) + area(m, k) + area(k, n)) * static_cast<Index>(element_size(precision)), most_bytes));
 }
 
+void clblast_forget_contexts() { check(clblast::ClearCache(), "clblast::ClearCache"); }
+
 bool clblast_can_multiply(const device::Product& product) {
   const std::size_t size = element_size(product.precision);
   return product.scratch.size() >= clblast_scratch(product.precision, 1, 1, 1) &&

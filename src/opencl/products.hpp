@@ -13,6 +13,9 @@ bool clblast_is_sound(cl_device_id device, Precision precision);
 /// CLBlast pads its operands into copies. This is the room for all three, up to a bound.
 std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k);
 
+/// Empties its cache of programs. Products under way keep theirs.
+void clblast_forget_contexts();
+
 bool clblast_can_multiply(const device::Product& product);
 
 /// In pieces whose copies fit the scratch, so that CLBlast allocates nothing.

@@ -27,22 +27,25 @@ std::filesystem::path find_own_folder() noexcept {
 // Found at load time: the loader's path may be relative, and the program may change its folder later.
 const std::filesystem::path own_folder = find_own_folder();
 
-std::uintptr_t find_stack_end() {
+struct Stack {
+  std::uintptr_t lowest = 0;
+  std::size_t size = 0;
+};
+
+Stack find_stack() {
   pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return UINTPTR_MAX;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* lowest = nullptr;
   std::size_t size = 0;
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
-  return reinterpret_cast<std::uintptr_t>(lowest);
+  return {reinterpret_cast<std::uintptr_t>(lowest), size};
 }
 
 std::size_t free_stack() {
-  thread_local const std::uintptr_t end = find_stack_end();
-  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  // A coroutine's stack lies elsewhere, and nothing tells its size.
-  constexpr std::uintptr_t largest_believable = std::uintptr_t{1} << 30;
-  return here > end && here - end < largest_believable ? here - end : 0;
+  thread_local const Stack stack = find_stack();
+  const std::uintptr_t height = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - stack.lowest;
+  return height < stack.size ? height : 0;  // a coroutine's stack lies elsewhere, and nothing tells its size
 }
 
 bool gpu_driver_is_loaded() {
@@ -78,6 +81,16 @@ Symbol load_symbol(const std::filesystem::path& library, const char* name) {
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* address = handle != nullptr ? dlsym(handle, name) : nullptr;
   return {address, address != nullptr ? "" : dlerror()};
+}
+
+std::optional<std::size_t> current_cuda_device() {
+  void* driver = gpu_driver_is_loaded() ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (driver == nullptr) return std::nullopt;
+  auto* const get_device = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuCtxGetDevice"));
+  int ordinal = 0;
+  const bool has_one = get_device != nullptr && get_device(&ordinal) == 0;
+  dlclose(driver);
+  return has_one ? std::optional(static_cast<std::size_t>(ordinal)) : std::nullopt;
 }
 
 void* reserve_addresses(std::size_t bytes) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace lapwing::platform {
@@ -19,6 +20,9 @@ struct Symbol {
 
 /// Loads a library for the rest of the process's life.
 Symbol load_symbol(const std::filesystem::path& library, const char* name);
+
+/// The calling thread's, if it has one. This neither loads nor starts the driver.
+std::optional<std::size_t> current_cuda_device();
 
 /// A range of addresses that nothing else will get and that faults on access, or null.
 void* reserve_addresses(std::size_t bytes);

@@ -95,13 +95,21 @@ class Lu {
     const Matrix<T> original{backup_.data, A.rows, A.cols, A.rows};
     copy(on_, A, original);
     lapack_getrf(A, pivots);
-    if (diagonal_is_safe_to_invert<T>(A)) {
+    if (diagonal_is_safe_to_invert<T>(A) && !skipped_a_pivot(A)) {
       for (Index j = 0; j < A.cols; ++j) pivots.at(j) += static_cast<Pivot>(origin);
     } else {
       copy(on_, original, A);
       factor_recursively(on_, A, pivots, origin, try_single_column);
     }
     return true;
+  }
+
+  /// Newer versions of OpenBLAS pass over a subnormal pivot, which can leave a zero on the diagonal above it.
+  static bool skipped_a_pivot(Matrix<const T> LU) {
+    for (Index j = 0; j < LU.cols; ++j) {
+      if (LU.at(j, j) == T(0) && !survey(LU({j, LU.rows}, {j, j + 1}), whole_matrix).all_zero) return true;
+    }
+    return false;
   }
 
   static bool try_single_column(Matrix<T> A, Pivots pivots, Index origin) {

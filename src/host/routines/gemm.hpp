@@ -30,14 +30,21 @@ ProductShifts product_shifts(T alpha, const Survey& a, const Survey& b, T beta, 
     sum.largest = std::max(sum.largest, c.largest + std::max(exponent_of(beta), 0));
     sum.smallest = std::min(sum.smallest, c.smallest + std::min(exponent_of(beta), 0));
   }
-  const int of_sum = safe_shift<T>(sum);
+  const int of_sum = safe_shift<T>(sum.largest, sum.smallest);
   const auto safe = [](int exponent) { return std::abs(exponent) <= safe_exponent<T>; };
   if (of_sum == 0 && safe(a.largest + b.largest) && safe(a.largest + of_alpha) && safe(b.largest + of_alpha))
     return {};
-  // Alpha's exponent moves into the factors, shared so that it brings their sizes together.
-  const int moved = of_alpha + of_sum;
-  const int into_a = std::clamp((b.largest - a.largest + moved) / 2, std::min(moved, 0), std::max(moved, 0));
-  return {.alpha = -of_alpha, .a = into_a, .b = moved - into_a, .c = of_sum};
+  // Alpha's exponent moves into the factors, shared so that it brings their sizes together, as far as their
+  // entries have room.
+  const int wanted = of_alpha + of_sum;
+  const int sign = wanted < 0 ? -1 : 1;
+  const auto room = [&](const Survey& factor) {
+    return std::max(0, safe_exponent<T> - sign * (sign < 0 ? factor.smallest : factor.largest));
+  };
+  const int moved = std::min(std::abs(wanted), room(a) + room(b));
+  const int into_a = std::clamp((sign * (b.largest - a.largest) + moved) / 2, std::max(0, moved - room(b)),
+                                std::min(moved, room(a)));
+  return {.alpha = of_sum - sign * moved, .a = sign * into_a, .b = sign * (moved - into_a), .c = of_sum};
 }
 
 template <class Route, Scalar T>

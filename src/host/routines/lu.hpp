@@ -5,6 +5,18 @@
 
 namespace lapwing {
 
+/// Whether the zero pivot in column k may be no zero: all that was to be subtracted from it underflowed.
+template <class Route, Scalar T>
+bool pivot_underflowed(Route& route, Matrix<const T> LU, Index k, const Survey& input) {
+  constexpr int least_normal = std::numeric_limits<Real<T>>::min_exponent - 1;
+  const auto above = route.survey(LU({0, k}, {k, k + 1}));
+  const auto beside = route.survey(LU({k, LU.rows}, {0, k}));
+  const Survey u = route.read(above);
+  const Survey l = route.read(beside);
+  if (u.all_zero) return false;
+  return (l.all_zero ? input.smallest - input.largest : l.largest + u.largest) < least_normal;
+}
+
 /// Factors A, and solves for B unless that is empty.
 template <class Route, Scalar T>
 Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<Pivot>& swaps,
@@ -18,8 +30,8 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   if (!route.read(of_a).finite) return matrix.parameter.not_finite();
   if (!route.read(of_b).finite) return sides.parameter.not_finite();
 
-  const int shift = safe_shift<T>(route.read(of_a));
-  ColumnScaling scaling(route, B.view(), route.read(of_b));
+  const int shift = shift_for_elimination<T>(route.read(of_a));
+  ColumnScaling scaling(route, B.view(), route.read(of_b), route.read(of_a), shift);
   route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
   auto lu = route.template prepare_lu<T>(A.view().rows, A.view().cols);
 
@@ -28,13 +40,15 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   lu.factor(LU, pivots.writable());
   Survey of_lu = route.read(route.survey(LU));
 
+  const bool underflowed = of_lu.finite && of_lu.first_fault != 0 &&
+                           pivot_underflowed(route, A.view(), of_lu.first_fault - 1, route.read(of_a));
   const bool solvable = of_lu.finite && of_lu.first_fault == 0 && !B.view().empty();
   if (solvable) {
     const Matrix<T> X = B.writable();
     scaling.apply(X);
     solve_with_lu(route.on(), Triangle<T>{{LU}, Uplo::lower, Diag::unit},
                   Triangle<T>{{LU}, Uplo::upper, Diag::stored}, pivots.view(), X);
-    scaling.undo(X, shift);
+    scaling.undo(X);
   }
   scale(route.on(), LU, upper_triangle, -shift);
   if (shift < 0) of_lu = route.read(route.survey(LU));
@@ -44,6 +58,7 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   pivots.commit();
   if (solvable) B.commit();
   if (!of_lu.finite) return overflowed("a factor");
+  if (underflowed) return pivot_out_of_range(of_lu.first_fault);
   if (of_lu.first_fault != 0) return singular(of_lu.first_fault);
   return solution_is_finite ? Outcome{} : overflowed("the solution");
 }

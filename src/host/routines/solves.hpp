@@ -1,4 +1,4 @@
-// getrs and trtrs. Substitution divides, so a triangle needs no scaling of its own: only B does.
+// getrs and trtrs. Substitution divides, so scaling B has the effect of scaling the triangle, which is const.
 #pragma once
 
 #include "host/call.hpp"
@@ -20,8 +20,9 @@ void solve_with_lu(On& on, Triangle<T> lower, Triangle<T> upper, Matrix<const Pi
 
 /// Runs `solve` on the scaled B, and hands the solution to the caller.
 template <class Route, Scalar T, class Solve>
-Outcome solve_scaled(Route& route, Staged<Route, T>& B, const Survey& of_b, const Solve& solve) {
-  ColumnScaling scaling(route, B.view(), of_b);
+Outcome solve_scaled(Route& route, Staged<Route, T>& B, const Survey& of_a, const Survey& of_b,
+                     const Solve& solve) {
+  ColumnScaling scaling(route, B.view(), of_b, of_a);
   route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
   const Matrix<T> X = B.writable();
   scaling.apply(X);
@@ -59,7 +60,7 @@ lapwing_status getrs(const Entry& entry, char trans, Index n, Index nrhs, const 
       if (!route.read(of_a).finite) return factors.parameter.not_finite();
       if (!route.read(of_b).finite) return sides.parameter.not_finite();
       if (const Index column = route.read(of_a).first_fault) return singular(column);
-      return solve_scaled(route, B, route.read(of_b), [&](Matrix<T> X) {
+      return solve_scaled(route, B, route.read(of_a), route.read(of_b), [&](Matrix<T> X) {
         solve_with_lu(route.on(), A.triangle(Uplo::lower, Diag::unit), A.triangle(Uplo::upper, Diag::stored),
                       pivots.view(), X);
       });
@@ -89,7 +90,8 @@ lapwing_status trtrs(const Entry& entry, char uplo, char trans, char diag, Index
       if (!route.read(of_a).finite) return square.parameter.not_finite();
       if (!route.read(of_b).finite) return sides.parameter.not_finite();
       if (const Index column = route.read(of_a).first_fault) return singular(column);
-      return solve_scaled(route, B, route.read(of_b), [&](Matrix<T> X) { trsm(route.on(), triangle, X); });
+      return solve_scaled(route, B, route.read(of_a), route.read(of_b),
+                          [&](Matrix<T> X) { trsm(route.on(), triangle, X); });
     });
   });
 }

@@ -12,6 +12,12 @@ inline Outcome singular(Index column) {
           column};
 }
 
+inline Outcome pivot_out_of_range(Index column) {
+  return {LAPWING_OVERFLOW,
+          text("the entries span too wide a range: the pivot of column ", column,
+               " underflowed to zero. Rescale the rows and columns, or use a higher precision")};
+}
+
 inline Outcome overflowed(const char* what) {
   return {
       LAPWING_OVERFLOW,
