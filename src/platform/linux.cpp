@@ -86,9 +86,13 @@ Symbol load_symbol(const std::filesystem::path& library, const char* name) {
 std::optional<std::size_t> current_cuda_device() {
   void* driver = gpu_driver_is_loaded() ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   if (driver == nullptr) return std::nullopt;
+  auto* const get_context = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
   auto* const get_device = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuCtxGetDevice"));
+  void* context = nullptr;
   int ordinal = 0;
-  const bool has_one = get_device != nullptr && get_device(&ordinal) == 0;
+  // Asking for the device without a context is an error, which compute-sanitizer would report to our caller.
+  const bool has_one = get_context != nullptr && get_device != nullptr && get_context(&context) == 0 &&
+                       context != nullptr && get_device(&ordinal) == 0;
   dlclose(driver);
   return has_one ? std::optional(static_cast<std::size_t>(ordinal)) : std::nullopt;
 }

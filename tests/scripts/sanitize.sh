@@ -12,7 +12,7 @@ if [[ $tool != oclgrind ]]; then
   only_ours=(--kernel-name kns=lapwing)
   [[ $tool == initcheck ]] && only_ours=()
   # The default table of barriers is too small for the register leaf's clusters.
-  exec compute-sanitizer --tool "$tool" --error-exitcode 1 --num-cuda-barriers 64 "${only_ours[@]}" \
+  exec compute-sanitizer --tool "$tool" --error-exitcode 1 --num-cuda-barriers 4096 "${only_ours[@]}" \
     "$tests" --gtest_filter='Kernels.*/cuda*'
 fi
 
