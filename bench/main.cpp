@@ -53,9 +53,9 @@ Field introduce(lapwing_context* ctx, const Options& options, const lapwing_devi
 
 /// Runs the cases in order, and leaves out those that the last of their series shows would not fit the
 /// budget.
-class Session : public benchmark::BenchmarkReporter {
+class Schedule : public benchmark::BenchmarkReporter {
  public:
-  Session(const Options& options, const Field& field) : options_(options), field_(field) {}
+  Schedule(const Options& options, const Field& field) : options_(options), field_(field) {}
 
   void run(benchmark::State& state, const Case& problem, std::size_t series) {
     if (series != series_) last_.reset();
@@ -126,7 +126,7 @@ int run(int argc, char** argv) {
     throw std::runtime_error(lapwing_last_error());
   const Handle<lapwing_context*, lapwing_destroy> ctx(made);
   const lapwing_device_description& ours = *find_device(lapwing_context_device(made));
-  Session session(options, introduce(made, options, ours));
+  Schedule schedule(options, introduce(made, options, ours));
   for (std::size_t series = 0; series < options.series.size(); ++series) {
     for (const Case& problem : options.series[series]) {
       if (ours.has_double == 0 && is_double(problem.precision) && options.budget_seconds) continue;
@@ -134,15 +134,15 @@ int run(int argc, char** argv) {
                                     problem.solves() ? text("/nrhs:", problem.nrhs) : "");
       benchmark::RegisterBenchmark(
           name.c_str(),
-          [&session, problem, series](benchmark::State& state) { session.run(state, problem, series); })
+          [&schedule, problem, series](benchmark::State& state) { schedule.run(state, problem, series); })
           ->Iterations(options.rounds)
           ->UseManualTime()
           ->Unit(benchmark::kMillisecond);
     }
   }
-  benchmark::RunSpecifiedBenchmarks(&session);
+  benchmark::RunSpecifiedBenchmarks(&schedule);
   benchmark::Shutdown();
-  return session.failed() ? 1 : 0;
+  return schedule.failed() ? 1 : 0;
 }
 
 }  // namespace

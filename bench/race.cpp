@@ -28,13 +28,20 @@ class Entrant {
     attempt([&] { time_a_run(); });
   }
 
+  /// OpenBLAS's threads spin for a while after a call, and would slow whoever comes next, so this waits for
+  /// them. Threads that wake can then share a core for some time, which a short run would show, so it warms
+  /// up again.
+  void settle() {
+    attempt([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(40));
+      const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+      constexpr double short_run = 0.2;
+      while (last_seconds_ < short_run && std::chrono::steady_clock::now() < warm) time_a_run();
+    });
+  }
+
   void run(const Case& problem, const Arrays& drawn) {
     attempt([&] {
-      // OpenBLAS's threads spin for a while after a call, and would slow whoever comes next.
-      std::this_thread::sleep_for(std::chrono::milliseconds(40));
-      // That pause cools this one's own threads and caches, which a short run would show.
-      constexpr double short_run = 0.2;
-      if (last_seconds_ < short_run) time_a_run();
       score_.seconds.push_back(time_a_run());
       const double ratio = residual_ratio(problem, drawn, contender_->answer());
       score_.worst_ratio = std::max(score_.worst_ratio, ratio);
@@ -89,9 +96,10 @@ void run_rounds(benchmark::State& state, const Field& field, Row& row) {
   row.route = lapwing_last_route();
 
   for ([[maybe_unused]] const auto round : state) {
-    row.warm_seconds += seconds_of([&] {
-      for (Entrant& entrant : entrants) entrant.run(problem, drawn);
-    });
+    for (Entrant& entrant : entrants) {
+      entrant.settle();
+      row.warm_seconds += seconds_of([&] { entrant.run(problem, drawn); });
+    }
     if (!row.lapwing.counts()) break;
     state.SetIterationTime(row.lapwing.seconds.back());
   }

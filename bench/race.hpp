@@ -29,7 +29,7 @@ struct Row {
   Score lapwing;
   Score cpu;
   Score cusolver;
-  /// What the case would take again, with its kernels compiled.
+  /// The part of the case's time that grows with its size: without compiling or pauses.
   double warm_seconds = 0;
 };
 
