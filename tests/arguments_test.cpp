@@ -8,9 +8,7 @@ constexpr Index too_large = Index{1} << 31;
 
 std::vector<Site> plain_sites() {
   std::vector<Site> sites = every_site();
-  std::erase_if(sites, [](const Site& site) {
-    return site.route != "cpu" && site.route != "opencl" && site.route != "cuda";
-  });
+  std::erase_if(sites, [](const Site& site) { return !site.has_default_tuning(); });
   return sites;
 }
 

@@ -85,10 +85,7 @@ TEST_P(HardCases, GaussianKernelMatrixNeedsSubstitution) {
   }
   A = draw.rounded(A);
   const Dense B = draw.rounded(A * draw.gaussian(n, 4));
-  const Solved solved = rig.gesv(A, B);
-  ASSERT_EQ(solved.result, success);
-  expect_factors(A, solved);
-  expect_solution(A, solved.X, B);
+  expect_gesv_solves(A, B);
 }
 
 TEST_P(HardCases, MoreRightHandSidesThanAGridHasRows) {
@@ -145,10 +142,7 @@ TEST_P(HardCases, ComplexPivotsWhoseSquaresLeaveTheRange) {
   for (const int shift : {by_precision(600, 80), by_precision(-600, -80)}) {
     const Dense A = shifted(draw.gaussian(20, 20), shift);
     const Dense B = shifted(draw.gaussian(20, 2), shift);
-    const Solved solved = rig.gesv(A, B);
-    ASSERT_EQ(solved.result, success);
-    expect_factors(A, solved);
-    expect_solution(A, solved.X, B);
+    expect_gesv_solves(A, B);
   }
 }
 

@@ -44,10 +44,7 @@ TEST_P(LargeLu, SolvesWithProductsLargeEnoughForEveryVendorKernel) {
   const Index n = is_gpu ? 2200 : 900;
   const Dense A = draw.gaussian(n, n);
   const Dense B = draw.gaussian(n, n / 3);
-  const Solved solved = rig.gesv(A, B);
-  ASSERT_EQ(solved.result, success);
-  expect_factors(A, solved);
-  expect_solution(A, solved.X, B);
+  expect_gesv_solves(A, B);
 }
 
 TEST_P(LargeLu, SolvesAroundTheSizesWherePanelsWiden) {

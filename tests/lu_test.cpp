@@ -35,10 +35,7 @@ TEST_P(Lu, SolvesLapacksTestMatrices) {
   for (const Dense& A : matrices) {
     SCOPED_TRACE(text("type ", &A - matrices.data()));
     const Dense B = draw.rounded(A * draw.gaussian(n, 3));
-    const Solved solved = rig.gesv(A, B);
-    ASSERT_EQ(solved.result, success);
-    expect_factors(A, solved);
-    expect_solution(A, solved.X, B);
+    expect_gesv_solves(A, B);
   }
 }
 
@@ -101,10 +98,7 @@ TEST_P(LuPaths, HoldAroundEveryBlockSizeAndThreshold) {
       SCOPED_TRACE(text("n = ", size + step));
       const Dense A = draw.gaussian(size + step, size + step);
       const Dense B = draw.gaussian(A.rows, 8 + step);
-      const Solved solved = rig.gesv(A, B);
-      ASSERT_EQ(solved.result, success);
-      expect_factors(A, solved);
-      expect_solution(A, solved.X, B);
+      expect_gesv_solves(A, B);
     }
     for (const Index height : heights) {
       SCOPED_TRACE(text("m = ", height + step));

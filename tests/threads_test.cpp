@@ -32,24 +32,30 @@ TEST_P(Threads, GetTheBitsThatOneThreadGets) {
 
 LAPWING_SUITE(CpuGate, std::vector<Site>{{"cpu"}});
 
-TEST_P(CpuGate, LendsAStackToAThreadWithLittle) {
-  const Dense A = draw.gaussian(700, 700);
-  Solved solved;
-  std::function<void()> work = [&] {
-    solved = rig.getrf(A);
-    EXPECT_STREQ(lapwing_last_route(), "cpu");
-  };
+/// Runs `work` to its end on a thread with this stack, or with a new one of this size if `stack` is null.
+void run_on_thread(void* stack, std::size_t size, std::function<void()> work) {
   const auto start = [](void* job) -> void* {
     (*static_cast<std::function<void()>*>(job))();
     return nullptr;
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 256 << 10);
+  ASSERT_EQ(stack != nullptr ? pthread_attr_setstack(&attributes, stack, size)
+                             : pthread_attr_setstacksize(&attributes, size),
+            0);
   pthread_t thread{};
   ASSERT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
+}
+
+TEST_P(CpuGate, LendsAStackToAThreadWithLittle) {
+  const Dense A = draw.gaussian(700, 700);
+  Solved solved;
+  ASSERT_NO_FATAL_FAILURE(run_on_thread(nullptr, 256 << 10, [&] {
+    solved = rig.getrf(A);
+    EXPECT_STREQ(lapwing_last_route(), "cpu");
+  }));
   expect_factors(A, solved);
 }
 
@@ -65,23 +71,16 @@ TEST_P(CpuGate, LendsAStackToACoroutine) {
   auto* stacks = static_cast<char*>(
       mmap(nullptr, large + guard + small, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_EQ(mprotect(stacks + large, guard, PROT_NONE), 0);
-  const auto start = [](void* stack) -> void* {
+  const auto run_coroutine = [&] {
     ucontext_t thread{};
     ucontext_t coroutine{};
     getcontext(&coroutine);
-    coroutine.uc_stack = {stack, 0, small};
+    coroutine.uc_stack = {stacks + large + guard, 0, small};
     coroutine.uc_link = &thread;
     makecontext(&coroutine, [] { work(); }, 0);
     swapcontext(&thread, &coroutine);
-    return nullptr;
   };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstack(&attributes, stacks, large);
-  pthread_t thread{};
-  ASSERT_EQ(pthread_create(&thread, &attributes, start, stacks + large + guard), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  ASSERT_NO_FATAL_FAILURE(run_on_thread(stacks, large, run_coroutine));
   munmap(stacks, large + guard + small);
   expect_factors(A, solved);
 }

@@ -22,7 +22,7 @@ std::vector<Site> every_site() {
     sites.push_back(site);
     sites.push_back({site.route, site.precision, false, LAPWING_ROW_MAJOR});
     // Staging does not depend on the tuning, so the tuned routes leave out two of its four forms.
-    if (site.route != "cpu" && site.route != "opencl" && site.route != "cuda") continue;
+    if (!site.has_default_tuning()) continue;
     sites.push_back({site.route, site.precision, false, LAPWING_COL_MAJOR});
     sites.push_back({site.route, site.precision, true, LAPWING_ROW_MAJOR});
   }
@@ -53,6 +53,13 @@ void OnSite::expect_factors(const Dense& A, const Solved& solved) const {
 
 void OnSite::expect_solution(const Dense& A, const Dense& X, const Dense& B) const {
   EXPECT_LT(solve_ratio(A, X, B, precision), passing_ratio);
+}
+
+void OnSite::expect_gesv_solves(const Dense& A, const Dense& B) const {
+  const Solved solved = rig.gesv(A, B);
+  ASSERT_EQ(solved.result, success);
+  expect_factors(A, solved);
+  expect_solution(A, solved.X, B);
 }
 
 void OnSite::expect_close(const Dense& got, const Dense& expected) const {

@@ -10,6 +10,8 @@ struct Site {
   Precision precision = Precision::d;
   bool on_device = true;
   lapwing_layout layout = LAPWING_COL_MAJOR;
+
+  bool has_default_tuning() const { return route == "cpu" || route == "opencl" || route == "cuda"; }
 };
 
 std::ostream& operator<<(std::ostream& out, const Site& site);
@@ -35,6 +37,8 @@ class OnSite : public ::testing::TestWithParam<Site> {
   /// Also that the pivots are partial pivoting's.
   void expect_factors(const Dense& A, const Solved& solved) const;
   void expect_solution(const Dense& A, const Dense& X, const Dense& B) const;
+  /// Runs gesv, which must succeed with both of the above.
+  void expect_gesv_solves(const Dense& A, const Dense& B) const;
   /// Entry by entry, to a few roundoffs.
   void expect_close(const Dense& got, const Dense& expected) const;
 
