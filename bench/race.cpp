@@ -54,7 +54,10 @@ class Entrant {
     attempt([&] {
       first_run_ = time_a_run();
       const std::string route = is_ours(role_) ? lapwing_last_route() : "";
-      if (role_ == Role::lapwing) row_.route = route;
+      if (role_ == Role::lapwing) {
+        row_.route = route;
+        row_.workspace = lapwing_last_workspace();
+      }
       kept_ = first_run_ > long_run && (rehearsed || role_ == Role::cpu || route == "cpu");
     });
   }

@@ -34,6 +34,8 @@ struct Score {
 struct Row {
   Case problem{};
   std::string route{};
+  /// In bytes, of Lapwing's call on a GPU.
+  std::uint64_t workspace = 0;
   std::array<Score, all_roles.size()> scores{};
   /// The case's time by the wall clock, without compiling or other first-time costs.
   double wall_seconds = 0;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <map>
+#include <set>
 
 #include "clock.hpp"
 #include "race.hpp"
@@ -97,6 +98,20 @@ bool conclude(const Field& field, const std::string& routine, const Search& sear
   return true;
 }
 
+/// These come first, since the crossovers depend on them.
+void tune_products(const Field& field, const Options& options) {
+  std::printf("\nThe fastest kernel for large matrix products, which later processes use.\n\n");
+  std::set<char> done;
+  for (const auto& series : options.series) {
+    const char precision = name_of(series.front()).front();
+    if (!field.suits_device(series.front()) || !done.insert(precision).second) continue;
+    const char* fastest = nullptr;
+    if (lapwing_tune_products(field.ctx(), precision, &fastest) != LAPWING_SUCCESS)
+      throw std::runtime_error(lapwing_last_error());
+    std::printf("%cgemm   %s\n", precision, fastest);
+  }
+}
+
 }  // namespace
 
 bool tune(const Options& options) {
@@ -107,6 +122,7 @@ bool tune(const Options& options) {
         "none");
   }
   print_machine({.date = {}, .machine = field.machine(), .method = options.method, .peers = {}});
+  tune_products(field, options);
   std::printf(
       "\nThe order of a square problem from which the GPU route beats the CPU route, and their times\n"
       "there. \"auto\" follows each row in later processes.\n\n");

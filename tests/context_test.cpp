@@ -151,6 +151,22 @@ TEST_P(Settings, MemoryLimitIsReadAsPeopleWriteIt) {
   }
 }
 
+TEST_P(Settings, DisabledFeaturesAreReadAsPeopleWriteThem) {
+  const auto enabled = [](const char* typed) {
+    const ScopedVariable disable("LAPWING_DISABLE", typed);
+    const device::Tuning tuning = lapwing_internal_gpu(open_route("opencl").get())->tuning;
+    return std::array{tuning.register_leaf, tuning.groups_wait, tuning.tensor_cores};
+  };
+  const device::DeviceInfo& info = gpu()->device->info();
+  EXPECT_EQ(enabled(" "), (std::array{true, info.groups_can_wait, info.has_tensor_cores}));
+  EXPECT_EQ(enabled("clusters"), (std::array{false, info.groups_can_wait, info.has_tensor_cores}));
+  EXPECT_EQ(enabled(" Waiting, TENSOR_CORES\r"), (std::array{true, false, false}));
+
+  const ScopedVariable disable("LAPWING_DISABLE", "waiting,tensors");
+  EXPECT_EQ(device_of("opencl"), "invalid argument");
+  EXPECT_TRUE(last_error_has("the unknown word \"tensors\""));
+}
+
 /// These run in a new process, whose default context has not read the environment yet.
 [[noreturn]] void solve_on_default_context(const char* device, const char* log) {
   setenv("LAPWING_DEVICE", device, 1);

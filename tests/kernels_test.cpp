@@ -63,6 +63,23 @@ TEST_P(Kernels, OfTheSvd) {
   expect_gelsd_solves(ones, draw.gaussian(3, 1), 1);
 }
 
+TEST_P(Kernels, OfLargeProducts) {
+  if (gpu() == nullptr || !GetParam().route.ends_with("Portable"))
+    GTEST_SKIP() << "one route a device is enough";
+  const ContextHandle ctx = open_route(GetParam().route);
+  device::Context& own = *lapwing_internal_gpu(ctx.get());
+  own.tuning.large_product_side = 1;
+  rig.ctx = ctx.get();
+  for (const auto by : {device::Multiplier::small_patches, device::Multiplier::large_patches,
+                        device::Multiplier::tensor_cores}) {
+    own.tuning.tensor_cores = by == device::Multiplier::tensor_cores;
+    if (own.tuning.tensor_cores && !own.device->info().has_tensor_cores) continue;
+    own.tuning.large_products.fill(by);
+    EXPECT_EQ(rig.gemm('N', 'N', 1, Dense(19, 17, 2), Dense(17, 7, 3), 1, Dense(19, 7, 1)).value,
+              Dense(19, 7, 103));
+  }
+}
+
 TEST_P(Kernels, OfProductsAndNorms) {
   const Dense A(19, 17, 2);
   const int shift = by_precision(600, 80);

@@ -64,12 +64,15 @@ TEST_P(LargeLu, SolvesWithProductsLargeEnoughForEveryVendorKernel) {
 TEST_P(LargeLu, SolvesAroundTheSizesWherePanelsWiden) {
   if (gpu() == nullptr || !gpu()->device->info().is_gpu || precision != Precision::d)
     GTEST_SKIP() << "run on GPUs, in d";
-  const Index threshold = gpu()->tuning.lu_panels.narrowest * gpu()->tuning.lu_panels.panels_left;
-  const Dense A = draw.gaussian(threshold + 1, threshold + 1);
-  const Dense B = draw.gaussian(A.rows, 2);
-  const Solved solved = rig.gesv(A, B);
-  ASSERT_EQ(solved.result, success);
-  expect_solution(A, solved.X, B);
+  const device::PanelWidths widths = gpu()->tuning.lu_panels;
+  // The last has wide panels that wait for their swaps, and take them as one permutation.
+  for (const Index n : {widths.narrowest * widths.panels_left + 1, Index{7000}}) {
+    const Dense A = draw.gaussian(n, n);
+    const Dense B = draw.gaussian(n, 2);
+    const Solved solved = rig.gesv(A, B);
+    ASSERT_EQ(solved.result, success);
+    expect_solution(A, solved.X, B);
+  }
 }
 
 LAPWING_SUITE(LargeQr, untuned_sites());
@@ -121,6 +124,19 @@ TEST_P(LargeQr, FindsAConstantBesideAFullSetOfIndicators) {
   const Dense b = draw.gaussian(m, 1);
   EXPECT_EQ(rig.gels('N', A, b).result, rank_deficient_at(5));
   expect_gels_solves('N', block(A, 0, 0, m, 4), b);
+}
+
+TEST_P(LargeQr, FindsADependenceThatNoDiagonalEntryShowsAcrossBlocksOfColumns) {
+  if ((gpu() != nullptr && !on_real_gpu()) || precision != Precision::d)
+    GTEST_SKIP() << "run on GPUs and the CPU, in d";
+  constexpr Index n = 2100;
+  Dense A = identity(n);
+  for (Index j = 30; j < n; j += 30) A(j - 30, j) = -1;
+  const Dense b(n, 1, 1);
+  EXPECT_EQ(rig.gels('N', A, b).result, success);
+  // Now each link of the chain doubles the entries of the inverse.
+  for (Index j = 30; j < n; j += 30) A(j - 30, j) = -2;
+  EXPECT_EQ(rig.gels('N', A, b).result.status, LAPWING_RANK_DEFICIENT);
 }
 
 // In these two, the rounding errors of the long sums all have one sign.

@@ -151,13 +151,17 @@ TEST_P(LuPaths, RunTheLeafThatTheTuningAsksFor) {
   const bool all_portable = route.ends_with("Portable") || route == "shuffled";
   const bool portable_leaves = all_portable || route.starts_with("opencl");
   const bool registers = has_clusters && (route == "cuda" || route == "cudaSmall");
-  const device::Counters& ran = gpu()->counters;
+  device::Counters& ran = gpu()->counters;
   EXPECT_EQ(ran.register_leaves > 0, registers);
+  const bool waits = gpu()->tuning.groups_wait;
+  const bool fits_grid = gpu()->tuning.grid_leaf_most_groups > 1;
   EXPECT_EQ(ran.vendor_leaves > 0, !portable_leaves && !registers);
-  EXPECT_EQ(ran.short_leaves > 0, portable_leaves);
-  EXPECT_EQ(ran.tall_leaves > 0, portable_leaves);
-  EXPECT_EQ(ran.vendor_products > 0, !all_portable);
-  EXPECT_EQ(ran.portable_products > 0, all_portable || !gpu()->device->serves_thin_products());
+  EXPECT_EQ(ran.grid_leaves > 0, waits && !registers && (portable_leaves || route == "cudaSmall"));
+  EXPECT_EQ(ran.short_leaves > 0, portable_leaves && !waits);
+  EXPECT_EQ(ran.tall_leaves > 0, portable_leaves && !(waits && fits_grid));
+  const bool prefers_vendor = gpu()->tuning.large_products.front() == device::Multiplier::vendor;
+  EXPECT_EQ(ran.products_by(device::Multiplier::vendor) > 0, prefers_vendor);
+  EXPECT_TRUE(ran.products_by(device::Multiplier::thin) > 0 || gpu()->device->serves_thin_products());
 }
 
 }  // namespace

@@ -207,6 +207,42 @@ TEST_P(Workspace, IsReusedAndGivenBack) {
   EXPECT_EQ(pool.held(), 0);
 }
 
+TEST_P(Workspace, ThatIsReportedIsEnoughAsALimit) {
+  const Dense A = draw.gaussian(200, 200);
+  ASSERT_EQ(rig.geqrf(A).result, success);
+  const std::size_t bytes = lapwing_last_workspace();
+  EXPECT_GT(bytes, 0);
+  const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", std::to_string(bytes));
+  const ContextHandle ctx = open_route(GetParam().route);
+  expect_qr(A, Rig{ctx.get(), precision, true}.geqrf(A));
+  EXPECT_LE(lapwing_last_workspace(), bytes);
+  ASSERT_EQ(Rig{shared_route("cpu")}.geqrf(A).result, success);
+  EXPECT_EQ(lapwing_last_workspace(), 0);
+}
+
+TEST_P(Workspace, StaysWithinItsDocumentedBounds) {
+  if (!on_real_gpu()) GTEST_SKIP() << "run on GPUs";
+  constexpr Index n = 8192;
+  constexpr std::size_t column = n * sizeof(double);
+  void* memory = nullptr;
+  Index ld = 0;
+  ASSERT_EQ(lapwing_device_malloc(rig.ctx, &memory, &ld, n, 3 * n + 1, sizeof(double)), LAPWING_SUCCESS);
+  const auto part = [&](Index i) { return Raw{static_cast<double*>(memory) + i * n * ld, ld}; };
+  // Zeros need as much as any other matrix.
+  ASSERT_EQ(rig.gemm('N', 'N', n, 3 * n + 1, 0, 0, part(0), part(0), 0, part(0)), success);
+  const std::size_t bound = n * column / 4 + 2048 * column + (256 << 20);
+  EXPECT_EQ(rig.getrf(n, n, part(0), static_cast<Pivot*>(part(3).data)), singular_at(1));
+  EXPECT_LT(lapwing_last_workspace(), bound);
+  EXPECT_EQ(rig.geqrf(n, n, part(0), part(3).data), success);
+  EXPECT_LT(lapwing_last_workspace(), bound);
+  EXPECT_EQ(rig.gels('N', n, n, 1, part(0), part(1)), rank_deficient_at(1));
+  EXPECT_LT(lapwing_last_workspace(), bound);
+  EXPECT_EQ(rig.gesvd('S', 'S', n, n, part(0), part(3).data, part(1), part(2)), success);
+  EXPECT_LT(lapwing_last_workspace(), 8 * n * column);
+  EXPECT_EQ(lapwing_device_free(rig.ctx, memory), LAPWING_SUCCESS);
+  EXPECT_EQ(lapwing_trim(rig.ctx), LAPWING_SUCCESS);
+}
+
 TEST_P(Workspace, UnderAnyLimitACallIsRightOrLosesNothing) {
   const int shift = -1000;  // so that scaling takes its memory too
   const Dense A = shifted(draw.gaussian(150, 150), shift);
@@ -298,13 +334,15 @@ TEST_P(Workspace, UnderAnyLimitAnSvdCallIsRightOrLosesNothing) {
 TEST_P(Workspace, ProductsLargerThanTheirScratchGoInPieces) {
   const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", "100M");
   const ContextHandle ctx = open_route(GetParam().route);
+  lapwing_internal_gpu(ctx.get())->tuning.large_products.fill(device::Multiplier::vendor);
+  lapwing_internal_gpu(ctx.get())->tuning.tensor_cores = false;
   const Dense A = draw.gaussian(1300, 1100);
   const Dense B = draw.gaussian(1100, 1200);
   const auto [result, C] =
       Rig{ctx.get(), precision, true}.gemm('N', 'T', 1, A, apply('T', B), 0, Dense(1300, 1200, NAN));
   ASSERT_EQ(result, success);
   EXPECT_LT(one_norm(C - A * B) / (one_norm(C) * limit.epsilon), passing_ratio);
-  EXPECT_EQ(lapwing_internal_gpu(ctx.get())->counters.vendor_products, 1);
+  EXPECT_EQ(lapwing_internal_gpu(ctx.get())->counters.products_by(device::Multiplier::vendor), 1);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ void expect_every_wait_matters(const Factor& factor, Index first_wait, Index idl
 // Two waits a panel: the side's for its columns, and the main's for its factors.
 
 TEST_P(Ordering, OfTheLu) {
-  const Dense A = draw.gaussian(60, 60);
+  const Dense A = draw.gaussian(76, 76);
   expect_factors(A, rig.getrf(A));
   // The waits before the first panel is stored stay, since poisoned pivots would send the swaps out of
   // bounds. The last precedes no work.

@@ -25,10 +25,9 @@ TEST_P(QrPaths, HoldAroundEveryBlockSizeAndThreshold) {
                              2 * panels.narrowest + tuning.qr_look_ahead_least_columns}) {
       if (size < 200) sizes.insert(size);
     }
-    for (const Index height :
-         {tuning.qr_short_leaf_rows, tuning.cholesky_least_rows, tuning.portable_gemm_depth,
-          tuning.vendor_gemm_depth, tuning.cholesky_over_registers_rows, tuning.qr_look_ahead_most_rows,
-          Index{gpu()->device->info().group_size}}) {
+    for (const Index height : {tuning.qr_short_leaf_rows, tuning.cholesky_least_rows, tuning.thin_gemm_depth,
+                               tuning.vendor_gemm_depth, tuning.cholesky_over_registers_rows,
+                               tuning.look_ahead_most_rows, Index{gpu()->device->info().group_size}}) {
       if (height < 2000 || gpu()->device->info().is_gpu) heights.insert(height);
     }
   }

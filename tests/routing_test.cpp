@@ -26,6 +26,8 @@ TEST(CostModel, KeepsSmallAndLightCallsOnTheCpu) {
     EXPECT_FALSE(gains(best_gpu(), threads, "dgecon", {500}));
     EXPECT_FALSE(gains(best_gpu(), threads, "dlange", {20000, 20000}));
   }
+  EXPECT_FALSE(gains(best_gpu(), 16, "dgesv", {200, 1}));
+  EXPECT_TRUE(gains(best_gpu(), 16, "dgesv", {500, 1}));
   EXPECT_FALSE(gains(best_gpu(), 16, "dgesv", {50, 5000}));
   EXPECT_TRUE(gains(best_gpu(), 16, "dgesv", {100, 5000}));
   EXPECT_TRUE(gains(best_gpu(), 16, "sgesv", {5000, 5000}));
@@ -53,9 +55,7 @@ std::string route_of(const char* routine, Index n) {
 }
 
 TEST_P(Crossovers, AreFollowedUntilTheirFileIsDamaged) {
-  const std::filesystem::path folder =
-      ::testing::TempDir() + text("lapwing-crossovers-", std::random_device{}());
-  const ScopedVariable cache("LAPWING_CACHE_DIR", folder);
+  const ScopedCache cache;
   const std::string best = route_of("dgetrf", 3000);
   const bool is_autos = best == lapwing_context_device(rig.ctx);
   ASSERT_EQ(lapwing_save_crossover(rig.ctx, " DGETRF", 4000), LAPWING_SUCCESS);
@@ -67,13 +67,12 @@ TEST_P(Crossovers, AreFollowedUntilTheirFileIsDamaged) {
   EXPECT_EQ(route_of("sgetrf", 3900), best);
 
   int files = 0;
-  for (const auto& file : std::filesystem::directory_iterator(folder / "crossovers")) {
+  for (const auto& file : std::filesystem::directory_iterator(cache.folder / "crossovers")) {
     std::ofstream(file.path(), std::ios::app) << "dgetrf 9000 \"\"\r\n";
     ++files;
   }
   EXPECT_EQ(files, 1);
   EXPECT_EQ(route_of("dgetrf", 3900), best);
-  std::filesystem::remove_all(folder);
 }
 
 TEST_P(Crossovers, ThatCannotBeSavedSayWhy) {

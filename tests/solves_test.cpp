@@ -6,7 +6,7 @@ namespace {
 LAPWING_SUITE(Solves, every_site());
 
 TEST_P(Solves, GetrsTakesEveryTrans) {
-  for (const auto& [n, nrhs] : {std::pair<Index, Index>{1, 1}, {33, 1}, {150, 11}}) {
+  for (const auto& [n, nrhs] : {std::pair<Index, Index>{1, 1}, {33, 1}, {150, 11}, {16, 77}}) {
     const Dense A = draw.gaussian(n, n);
     const Dense B = draw.gaussian(n, nrhs);
     const Solved factors = rig.getrf(A);
@@ -42,7 +42,7 @@ TEST_P(Solves, GetrsChecksItsInput) {
 }
 
 TEST_P(Solves, TrtrsReadsItsTriangleAlone) {
-  for (const auto& [n, nrhs] : {std::pair<Index, Index>{7, 1}, {83, 10}}) {
+  for (const auto& [n, nrhs] : {std::pair<Index, Index>{7, 1}, {83, 10}, {131, 2}}) {
     const Dense A = draw.rounded(identity(n) - 0.1 * draw.gaussian(n, n));
     const Dense B = draw.gaussian(n, nrhs);
     for (const char uplo : {'U', 'l'}) {
@@ -59,10 +59,10 @@ TEST_P(Solves, TrtrsReadsItsTriangleAlone) {
 }
 
 TEST_P(Solves, TrtrsDividesByADiagonalThatHasNoInverse) {
-  const Dense unscaled = draw.rounded(4 * identity(30) - 0.25 * draw.gaussian(30, 30));
+  const Dense unscaled = draw.rounded(4 * identity(70) - 0.125 * draw.gaussian(70, 70));
   for (const int shift : {by_precision(-1030, -134), by_precision(1020, 124)}) {
     const Dense A = draw.rounded(shifted(unscaled, shift));
-    const Dense B = draw.rounded(shifted(draw.gaussian(30, 3), shift));
+    const Dense B = draw.rounded(shifted(draw.gaussian(70, 3), shift));
     for (const char uplo : {'U', 'L'}) {
       for (const char trans : {'N', 'T', 'C'}) {
         const auto [result, X] = rig.trtrs(uplo, trans, 'N', A, B);

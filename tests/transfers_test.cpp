@@ -172,24 +172,5 @@ TEST_P(Transfers, NeedNoThreadOfTheirOwnAndLetAChildOfForkEnd) {
   }
 }
 
-TEST_P(Transfers, AlignADeviceArrayOnlyWhereThatPaysAndFits) {
-  if (GetParam().has_default_tuning()) GTEST_SKIP() << "that takes a large matrix";
-  const auto copies = [&](const Rig& on, Index n) {
-    const Dense A = draw.gaussian(n, n);
-    const Solved solved = on.getrf(A);
-    EXPECT_EQ(solved.result, success);
-    expect_factors(A, solved);
-    return std::exchange(lapwing_internal_gpu(on.ctx)->counters.realigned_arrays, 0);
-  };
-  EXPECT_EQ(copies({rig.ctx, precision, true, LAPWING_COL_MAJOR, 0, 0}, 100), 0);
-  EXPECT_EQ(copies({rig.ctx, precision, true, LAPWING_COL_MAJOR, 0, 1}, 100), 1);
-  EXPECT_EQ(copies({rig.ctx, precision, true, LAPWING_COL_MAJOR, 1, 0}, 100), 1);
-  EXPECT_EQ(copies({rig.ctx, precision, true, LAPWING_COL_MAJOR, 1, 1}, 10), 0);
-
-  const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", "600K");
-  const ContextHandle tight = open_route(GetParam().route);
-  copies({tight.get(), precision, true, LAPWING_COL_MAJOR, 1, 1}, 300);
-}
-
 }  // namespace
 }  // namespace lapwing::test

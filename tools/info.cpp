@@ -55,9 +55,9 @@ bool print_choice(const char* title, const char* device) {
 void print_environment() {
   std::puts("\nEnvironment");
   bool any = false;
-  for (const char* name :
-       {"LAPWING_DEVICE", "LAPWING_LOG", "LAPWING_MEMORY_LIMIT", "LAPWING_CACHE_DIR", "CUDA_VISIBLE_DEVICES",
-        "OCL_ICD_VENDORS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_CORETYPE"}) {
+  for (const char* name : {"LAPWING_DEVICE", "LAPWING_LOG", "LAPWING_MEMORY_LIMIT", "LAPWING_DISABLE",
+                           "LAPWING_CACHE_DIR", "CUDA_VISIBLE_DEVICES", "OCL_ICD_VENDORS",
+                           "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_CORETYPE"}) {
     const char* value = std::getenv(name);
     if (value != nullptr) std::printf("  %s=%s\n", name, value);
     any = any || value != nullptr;

@@ -55,6 +55,7 @@ Json record_of(const Row& row) {
           {"matrix", name_of(problem.matrix)},
           {"padding", name_of(problem.padding)},
           {"route", row.route},
+          {"workspace", row.workspace},
           {"contenders", contenders}};
 }
 
@@ -171,6 +172,7 @@ Row read_row(const Node& node, const Method& method) {
                       .host_pointers = method.host_pointers,
                       .padding = node["padding"].one_of<Padding>(padding_names)},
           .route = node["route"].words()};
+  if (node.has("workspace")) row.workspace = static_cast<std::uint64_t>(node["workspace"].number(0, 1e19));
   const Node contenders = node["contenders"];
   for (const Role role : all_roles) {
     if (role == Role::lapwing || contenders.has(name_of(role)))

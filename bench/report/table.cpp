@@ -123,6 +123,10 @@ void Table::add_peer_columns(std::vector<Column>& columns) const {
       {"Lapwing ms", 11, [=](const Row& row) { return time_cell(method, row[Role::lapwing]); }});
   columns.push_back(
       {"GFLOP/s", 9, [=](const Row& row) { return fixed(flops(row.problem) / ours(row) / 1e9, 1); }});
+  columns.push_back({"work MiB", 9, [](const Row& row) {
+                       return row.workspace > 0 ? fixed(static_cast<double>(row.workspace) / (1 << 20), 0)
+                                                : "-";
+                     }});
   if (has_paddings_)
     columns.push_back({"/ padded", 9, [this](const Row& row) { return over_padded(results_, row); }});
   for (const Role peer : results_.peers) {

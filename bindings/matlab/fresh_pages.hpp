@@ -3,8 +3,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <memory>
 #include <thread>
+#include <vector>
 
 namespace lapwing::mex {
 
@@ -24,12 +26,19 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) {
     madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // a refusal costs time alone
 }
 
-/// Writes to each page, until the thread is destroyed.
-inline std::jthread touch_in_background(void* memory, std::size_t bytes) {
+/// Writes to each page, until the threads are destroyed. One alone would take longer than a GPU's solve.
+inline std::vector<std::jthread> touch_in_background(void* memory, std::size_t bytes) {
   if (!is_large_and_fresh(memory, bytes)) return {};
-  return std::jthread([start = static_cast<char*>(memory), bytes](const std::stop_token& stop) {
-    for (std::size_t i = 0; i < bytes && !stop.stop_requested(); i += small_page) start[i] = 0;
-  });
+  const std::size_t count = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 4U);
+  const std::size_t share = bytes / count;
+  std::vector<std::jthread> threads;
+  for (std::size_t t = 0; t < count; ++t) {
+    threads.emplace_back(
+        [start = static_cast<char*>(memory) + t * share, share](const std::stop_token& stop) {
+          for (std::size_t i = 0; i < share && !stop.stop_requested(); i += small_page) start[i] = 0;
+        });
+  }
+  return threads;
 }
 
 }  // namespace lapwing::mex

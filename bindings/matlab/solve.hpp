@@ -100,10 +100,11 @@ struct Substitution {
 template <class T>
 Substitution<T> solve_by_substitution(Place& place, Form form, Input<T> A, Input<T> B) {
   const Index n = A.rows;
-  WorkMatrix<T> factors(place, A);
-  WorkMatrix<T> X(place, B);
-  const WorkMatrix<std::int32_t> pivots(place, n, 1);
+  WorkMatrix<T> X(place, n, B.cols);
   X.expect_output();
+  X.upload(B);
+  WorkMatrix<T> factors(place, A);
+  const WorkMatrix<std::int32_t> pivots(place, n, 1);
 
   const Real<T> norm = one_norm(place, factors, n);
   const lapwing_status solved = form == Form::full

@@ -23,6 +23,10 @@ class WorkMatrix {
   /// With `input` in its top left corner.
   WorkMatrix(Place& place, Input<T> input, Index least_rows = 0, Index least_cols = 0)
       : WorkMatrix(place, std::max(input.rows, least_rows), std::max(input.cols, least_cols)) {
+    upload(input);
+  }
+
+  void upload(Input<T> input) {
     check(lapwing_upload(context_, input.rows, input.cols, sizeof(T), input.data,
                          std::max<Index>(input.rows, 1), data_, ld_));
   }
@@ -40,14 +44,14 @@ class WorkMatrix {
   void expect_output(Index rows, Index cols) {
     if (on_host_ && rows == rows_ && cols == cols_) return;
     output_.emplace(rows, cols);
-    if (!on_host_) toucher_ = touch_in_background(output_->data(), output_->bytes());
+    if (!on_host_) touchers_ = touch_in_background(output_->data(), output_->bytes());
   }
   void expect_output() { expect_output(rows_, cols_); }
 
   /// The whole matrix, or the corner that was expected.
   HostMatrix<T> take() && {
     if (on_host_ && !output_) return std::move(*on_host_);
-    toucher_ = {};
+    touchers_.clear();
     HostMatrix<T> output = output_ ? std::move(*output_) : HostMatrix<T>(rows_, cols_);
     download(output.rows(), output.cols(), output);
     return output;
@@ -57,7 +61,7 @@ class WorkMatrix {
   lapwing_context* context_;
   std::optional<HostMatrix<T>> on_host_;
   std::optional<HostMatrix<T>> output_;
-  std::jthread toucher_;  // after output_, so that it ends first
+  std::vector<std::jthread> touchers_;  // after output_, so that they end first
   T* data_ = nullptr;
   Index rows_;
   Index cols_;

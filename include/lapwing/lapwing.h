@@ -63,6 +63,9 @@ const char* lapwing_last_error(void);
 /* Where this thread's last routine ran: "cuda:0", "opencl:0", "cpu"; "" if it was refused before that. */
 const char* lapwing_last_route(void);
 
+/* The bytes of GPU memory that this thread's last routine worked in, beyond the caller's; 0 on the CPU. */
+size_t lapwing_last_workspace(void);
+
 const char* lapwing_version(void);
 
 /* ---- Contexts and devices ---- */
@@ -86,6 +89,11 @@ lapwing_status lapwing_host_route(lapwing_context* ctx, const char* routine, int
  * one right-hand side; 0 says that it lost at every size tried. Later "auto" contexts follow that.
  * lapwing-bench --tune calls this. */
 lapwing_status lapwing_save_crossover(lapwing_context* ctx, const char* routine, int64_t n);
+
+/* Races the kernels for large matrix products on the context's GPU, in precision 's', 'd', 'c' or 'z'. This
+ * context and later ones use the winner, which is saved in the cache folder. `fastest` receives its name, and
+ * may be NULL. lapwing-bench --tune calls this. */
+lapwing_status lapwing_tune_products(lapwing_context* ctx, char precision, const char** fastest);
 
 typedef struct {
   const char* id;     /* what lapwing_create takes: "cuda:0" */

@@ -11,4 +11,4 @@ foreach(LETTER IS_DOUBLE IS_COMPLEX IN ZIP_LISTS letters doubles complexes)
 endforeach()
 
 # A runtime of its own keeps our errors and settings apart from the caller's.
-target_link_libraries(lapwing_cuda PRIVATE lapwing_backend CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+target_link_libraries(lapwing_cuda PRIVATE lapwing_backend CUDA::cudart_static CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})

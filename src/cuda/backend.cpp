@@ -54,6 +54,8 @@ class CudaBackend final : public device::Backend {
                           .group_size = group_size,
                           .is_gpu = true,
                           .has_double = true,
+                          .groups_can_wait = found.cooperativeLaunch != 0,
+                          .has_tensor_cores = found.major == 9 && d_kernels().are_built_for_hopper,
                           .single_rate = rate,
                           .double_rate = rate / slowdown,
                           .step_seconds = found.clusterLaunch != 0 ? 1.3e-6 : 3e-6});

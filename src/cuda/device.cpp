@@ -1,5 +1,7 @@
 #include "cuda/device.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include "cuda/port.hpp"
 #include "cuda/stream.hpp"
 
@@ -86,6 +88,14 @@ class CudaDevice final : public device::Device, public device::Interop {
            std::max({product.a.ld, product.b.ld, product.c.ld}) <= largest_ld;
   }
   bool serves_thin_products() const override { return true; }
+  /// cuBLAS loads two doubles at a time, or else takes a quarter longer.
+  bool uses_tensor_cores_well(const device::Product& product) const override {
+    const auto in_pairs = [](const auto& A) { return is_aligned(A.data, 16) && A.ld % 2 == 0; };
+    return in_pairs(product.a) && in_pairs(product.b) && in_pairs(product.c);
+  }
+
+  void begin_step(const char* name) noexcept override { nvtxRangePushA(name); }
+  void end_step() noexcept override { nvtxRangePop(); }
 
   Index leaf_width(LeafKind kind, Precision precision, Index rows) override {
     if (kind != LeafKind::vendor) return leaves_.width(kind, precision, rows);

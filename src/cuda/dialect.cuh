@@ -11,9 +11,11 @@
 using Index = std::int64_t;
 
 #define GROUP_SIZE lapwing::cuda::group_size
-#define KERNEL __global__ __launch_bounds__(GROUP_SIZE, 2) void
+#define HAS_TENSOR_CORES (__CUDA_ARCH__ >= 900)
+#define KERNEL_OF(threads, groups_a_unit) __global__ __launch_bounds__(threads, groups_a_unit) void
+#define KERNEL KERNEL_OF(GROUP_SIZE, 2)
 // For a kernel that wants all the registers that a thread can have.
-#define WIDE_KERNEL __global__ __launch_bounds__(GROUP_SIZE, 1) void
+#define WIDE_KERNEL KERNEL_OF(GROUP_SIZE, 1)
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define LOCAL __shared__ __align__(16)
@@ -29,3 +31,15 @@ using Index = std::int64_t;
 #define groups_y() int(gridDim.y)
 #define group_barrier() __syncthreads()
 #define atomic_maximum(address, value) atomicMax(address, value)
+#define atomic_count(address) atomicAdd(address, 1)
+#define local_address(pointer) unsigned(__cvta_generic_to_shared(pointer))
+
+// For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.
+#define MOST_POLLS (Index{1} << 24)
+#define fail_launch() __trap()
+#define device_fence() __threadfence()
+
+#define bits_of_float(value) __float_as_int(value)
+#define float_of_bits(bits) __int_as_float(bits)
+#define bits_of_double(value) __double_as_longlong(value)
+#define double_of_bits(bits) __longlong_as_double(bits)

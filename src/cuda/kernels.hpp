@@ -28,6 +28,8 @@ struct Kernels {
   /// For 1, 2, 4 and 8 rows a thread. Blocks have from `leaf_most_columns` to `leaf_most_threads` threads.
   std::array<const void*, 4> register_leaf;
   std::array<const void*, std::size(reflector_shapes)> reflector_leaf;
+  /// Otherwise a Hopper card runs older code, in which the kernel for its tensor cores is empty.
+  bool are_built_for_hopper;
 };
 
 const Kernels& s_kernels();

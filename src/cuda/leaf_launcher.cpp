@@ -71,7 +71,6 @@ void LeafLauncher::launch(const device::Leaf& leaf, cudaStream_t stream) {
   const int rows = as_int(leaf.a.rows);
   const int cols = as_int(leaf.a.cols);
   if (leaf.kind == device::LeafKind::registers) {
-    // It works in a panel's buffer, so its 32-bit offsets reach all of a leaf.
     start(leaf.a.data, as_int(leaf.a.ld), rows, cols, leaf.pivots, as_int(leaf.origin));
   } else {
     start(leaf.a.data, leaf.a.ld, rows, cols, leaf.r.data, leaf.r.ld, leaf.tau, as_int(leaf.origin));

@@ -20,8 +20,14 @@ void Stream::launch(const device::Launch& launch) {
     arguments[i] = const_cast<std::byte*>(launch.arguments[i].bytes.data());
   const auto kernel = static_cast<std::size_t>(launch.kernel);
   const dim3 grid(static_cast<unsigned>(launch.grid.x), static_cast<unsigned>(launch.grid.y));
-  const cudaError_t code = cudaLaunchKernel(kernels(launch.precision).portable[kernel], grid,
-                                            dim3(group_size), arguments.data(), 0, stream_.get());
+  const dim3 group(static_cast<unsigned>(launch.grid.threads > 0 ? launch.grid.threads : group_size));
+  cudaLaunchAttribute cooperative{};
+  cooperative.id = cudaLaunchAttributeCooperative;
+  cooperative.val.cooperative = 1;
+  const cudaLaunchConfig_t config{grid,          group,        0,
+                                  stream_.get(), &cooperative, launch.grid.together ? 1U : 0U};
+  const cudaError_t code =
+      cudaLaunchKernelExC(&config, kernels(launch.precision).portable[kernel], arguments.data());
   if (code != cudaSuccess) check(code, text("launching ", device::kernel_names[kernel]).c_str());
 }
 

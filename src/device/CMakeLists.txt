@@ -2,10 +2,10 @@
 add_library(lapwing_backend INTERFACE)
 target_include_directories(lapwing_backend INTERFACE .. ${PROJECT_SOURCE_DIR}/include)
 
-add_library(lapwing_device STATIC context.cpp courier.cpp pool.cpp svd/deflation.cpp)
+add_library(lapwing_device STATIC context.cpp courier.cpp large_products.cpp pool.cpp svd/deflation.cpp)
 target_link_libraries(lapwing_device PUBLIC lapwing_backend lapwing_platform Threads::Threads)
 
-set(kernel_files constants common elementwise survey norm gemm trsm laswp lu_leaf householder cholesky_qr chase bisection
-                 secular)
+set(kernel_files constants common waiting elementwise survey norm gemm patch_gemm tensor_gemm trsm trsv laswp lu_leaf
+                 lu_grid_leaf householder cholesky_qr chase bisection secular)
 list(TRANSFORM kernel_files REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/\\0.h")
 set(lapwing_kernel_files ${kernel_files} PARENT_SCOPE)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -16,6 +17,9 @@
 
 namespace lapwing::device {
 
+/// What computes a product. All but the vendor's library are kernels of ours.
+enum class Multiplier { vendor, tensor_cores, large_patches, small_patches, thin };
+
 struct DeviceInfo {
   std::string id;
   std::string name;
@@ -27,6 +31,9 @@ struct DeviceInfo {
   int group_size = 0;  // of every portable kernel: a power of two from 64 to 256
   bool is_gpu = false;
   bool has_double = false;
+  bool groups_can_wait = false;   // for others that have started: those keep running, and their stores arrive
+  bool has_tensor_cores = false;  // that kernels/tensor_gemm.h can use, and that beat plain arithmetic
+  Multiplier large_products = Multiplier::vendor;  // until they are tuned
   // Estimates for the choice of a route.
   double single_rate = 0;  // multiply-adds a second in GEMM
   double double_rate = 0;
@@ -44,6 +51,8 @@ struct Argument {
 struct Grid {
   Index x = 1;
   Index y = 1;
+  int threads = 0;        // for a kernel with a group size of its own
+  bool together = false;  // all groups must run at once, so there is at most one for each unit
 };
 
 struct Launch {
@@ -53,7 +62,29 @@ struct Launch {
   Grid grid;
   std::array<Argument, most_arguments> arguments{};
   std::size_t argument_count = 0;
+
+  template <class T>
+  void append(const T& value) {
+    static_assert(std::is_pointer_v<T> || Scalar<T> || std::same_as<T, int> || std::same_as<T, Index>);
+    Argument& argument = arguments.at(argument_count++);
+    std::memcpy(argument.bytes.data(), static_cast<const void*>(&value), sizeof(T));
+    argument.size = sizeof(std::remove_pointer_t<T>);
+    argument.is_array = std::is_pointer_v<T>;
+  }
+  template <class T>
+  void append(const Matrix<T>& A) {
+    append(A.data);
+    append(A.ld);
+  }
 };
+
+/// The arguments must have the kernel's own types. A Matrix stands for a MATRIX, a pointer for an ARRAY.
+template <Scalar T, class... Arguments>
+Launch make_launch(Kernel kernel, Grid grid, const Arguments&... arguments) {
+  Launch launch{kernel, precision_of<T>, grid};
+  (launch.append(arguments), ...);
+  return launch;
+}
 
 /// A matrix whose element type is given beside it. The shape is in elements.
 template <class Void>
@@ -172,6 +203,13 @@ class Device {
   virtual bool can_multiply(const Product& product) = 0;
   /// Whether its GEMM has kernels for thin factors, and takes slices.
   virtual bool serves_thin_products() const { return false; }
+  virtual bool uses_tensor_cores_well(const Product& /*product*/) const { return false; }
+  /// Whether our own kernel for them works here.
+  virtual bool trusts_tensor_kernel() { return true; }
+
+  /// Names the work between the two for a profiler. Steps nest.
+  virtual void begin_step(const char* /*name*/) noexcept {}
+  virtual void end_step() noexcept {}
 
   /// The most columns of a leaf with this many rows: 0 if there is no such leaf.
   virtual Index leaf_width(LeafKind /*kind*/, Precision /*precision*/, Index /*rows*/) { return 0; }

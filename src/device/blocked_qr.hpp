@@ -45,14 +45,23 @@ class BlockedQr {
     const Range diagonal{0, tau.rows};
     for (Range k = widths_.first_of(diagonal); !k.empty(); k = widths_.first_of(diagonal.after(k))) {
       panel_.factor(A({k.begin, A.rows}, k), r_, tau.data + k.begin);
-      if (k.end < A.cols)
+      if (k.end < A.cols || !carried_.empty())
         reflector_.load(A({k.begin, A.rows}, {k.begin, A.cols}), k.size(), tau.data + k.begin);
+      reflect_carried(A.rows - k.begin);
       put_back_r(A(k, k));
       if (finish_columns) finish_columns(k.end);
     }
   }
 
+  /// B, which has at most n columns, becomes Q^H B on the way. That spares forming the block reflectors
+  /// again.
+  void carry(Matrix<T> B) { carried_ = B; }
+
   /// A driver that factors the first panels by other means borrows these.
+  void reflect_carried(Index rows) {
+    if (!carried_.empty())
+      reflector_.apply(Side::left, Op::adjoint, carried_.row_range({carried_.rows - rows, carried_.rows}));
+  }
   BlockReflector<On, T>& reflector() { return reflector_; }
   Matrix<T> r() const { return r_; }
   void put_back_r(Matrix<T> square) { copy(on_, r_, square, upper_triangle); }
@@ -65,6 +74,7 @@ class BlockedQr {
   Matrix<T> r_;
   QrPanel<On, Leaf, T> panel_;
   BlockReflector<On, T> reflector_;
+  Matrix<T> carried_;
 };
 
 }  // namespace lapwing

@@ -1,11 +1,17 @@
 #include "device/context.hpp"
 
 #include "device/elementwise.hpp"
+#include "device/large_products.hpp"
 
 namespace lapwing::device {
 
-Context::Context(OpenDevice opened, std::size_t memory_limit, int cpus)
+Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus)
     : device(std::move(opened.device)), interop(opened.interop), pool(memory_limit) {
+  tuning.register_leaf = !disabled.clusters;
+  tuning.groups_wait = device->info().groups_can_wait && !disabled.waiting;
+  tuning.tensor_cores = device->info().has_tensor_cores && !disabled.tensor_cores;
+  for (std::size_t p = 0; p < tuning.large_products.size(); ++p)
+    tuning.large_products.at(p) = choice_for_large_products(device->info(), static_cast<Precision>(p));
   tuning.transfer_threads = std::min<Index>(tuning.transfer_threads, cpus);
 }
 
@@ -66,7 +72,8 @@ void Lane::reserve_products(Precision precision, Index m, Index n, Index k) {
   if (m == 0 || n == 0 || k == 0) return;
   // Products run with less scratch, only more slowly, so it gets a small share of a limit.
   const std::size_t bytes =
-      std::min(device().product_scratch(precision, m, n, k), context_.pool.limit() / 16);
+      std::min({device().product_scratch(precision, m, n, k), context_.pool.limit() / 16,
+                std::size_t{device().info().largest_buffer}});
   if (bytes > product_scratch_.size()) product_scratch_ = take_bytes(bytes);
 }
 

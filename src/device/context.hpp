@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <mutex>
 
 #include "device/backend.hpp"
@@ -10,9 +9,16 @@
 
 namespace lapwing::device {
 
+/// What users may turn off.
+struct Disabled {
+  bool clusters = false;
+  bool waiting = false;
+  bool tensor_cores = false;
+};
+
 /// A device with the state that lasts from call to call.
 struct Context {
-  Context(OpenDevice opened, std::size_t memory_limit, int cpus);
+  Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -70,13 +76,17 @@ class Lane {
   /// Takes the vendor's scratch for products up to this size.
   void reserve_products(Precision precision, Index m, Index n, Index k);
   std::span<std::byte> product_scratch() const { return product_scratch_; }
+  /// As many columns as fit in that scratch, maybe none. The next product overwrites them.
+  template <class T>
+  Matrix<T> scratch_columns(Index rows) const {
+    const Index ld = padded_ld(rows, sizeof(T));
+    return {reinterpret_cast<T*>(product_scratch_.data()), rows,
+            std::ssize(product_scratch_) / Index{sizeof(T)} / ld, ld};
+  }
 
-  /// The arguments must have the kernel's own types. A Matrix stands for a MATRIX, a pointer for an ARRAY.
   template <Scalar T, class... Arguments>
   void launch(Kernel kernel, Grid grid, const Arguments&... arguments) {
-    Launch call{kernel, precision_of<T>, grid};
-    (append(call, arguments), ...);
-    queue_.launch(call);
+    queue_.launch(make_launch<T>(kernel, grid, arguments...));
   }
 
   /// Saturates, so that a size beyond all memory is refused like any other.
@@ -87,23 +97,21 @@ class Lane {
  private:
   bool is_large(Matrix<const std::byte> A) const { return A.rows * A.cols >= tuning().least_carried_bytes; }
 
-  template <class T>
-  static void append(Launch& call, const T& value) {
-    static_assert(std::is_pointer_v<T> || Scalar<T> || std::same_as<T, int> || std::same_as<T, Index>);
-    Argument& argument = call.arguments.at(call.argument_count++);
-    std::memcpy(argument.bytes.data(), static_cast<const void*>(&value), sizeof(T));
-    argument.size = sizeof(std::remove_pointer_t<T>);
-    argument.is_array = std::is_pointer_v<T>;
-  }
-  template <class T>
-  static void append(Launch& call, const Matrix<T>& A) {
-    append(call, A.data);
-    append(call, A.ld);
-  }
-
   Context& context_;
   Queue& queue_;
   std::span<std::byte> product_scratch_;
+};
+
+/// Shows in a profiler for as long as it lives.
+class Step {
+ public:
+  Step(const Lane& lane, const char* name) : device_(lane.device()) { device_.begin_step(name); }
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step() { device_.end_step(); }
+
+ private:
+  Device& device_;
 };
 
 /// One call's turn at a context. When it ends, the device is idle and the workspace is back in the pool.

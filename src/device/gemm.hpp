@@ -27,19 +27,36 @@ Product make_product(Lane& lane, T alpha, Factor<T> A, Factor<T> B, T beta, Matr
           lane.product_scratch()};
 }
 
-/// Our own kernel. Slice s of the depth goes to the columns of C from s C.cols on.
 template <Scalar T>
-void multiply_tiles(Lane& lane, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C, Index slices,
-                    Index slice_depth) {
-  constexpr Index tile = GEMM_TILE(sizeof(T));
-  const Index tiles = ceil_div(C.rows, tile) * ceil_div(C.cols, tile);
-  lane.launch<T>(Kernel::multiply_tiles, {std::min(tiles, lane.full_grid()), slices}, C.rows, C.cols,
-                 A.cols(), slice_depth, alpha, A.stored, static_cast<int>(A.op), B.stored,
-                 static_cast<int>(B.op), beta, C);
+Index tiles_of(const Lane& lane, Multiplier by, Matrix<T> C) {
+  const auto tiles = [&](Index rows, Index cols) { return ceil_div(C.rows, rows) * ceil_div(C.cols, cols); };
+  if (by == Multiplier::vendor) return tiles(64, 64);
+  if (by == Multiplier::thin) return tiles(GEMM_TILE(sizeof(T)), GEMM_TILE(sizeof(T)));
+  if (by == Multiplier::tensor_cores) return tiles(TENSOR_TILE_ROWS, TENSOR_TILE_COLUMNS);
+  const Index side = PATCH_SIDE(Complex<T>, by == Multiplier::large_patches);
+  return tiles(16 * side, lane.group_size() / 16 * side);
 }
 
-inline Index longest_sum(const Lane& lane, bool by_vendor) {
-  if (!by_vendor) return lane.tuning().portable_gemm_depth;
+/// By one of our own kernels. Slice s of the depth goes to the columns of C from s C.cols on.
+template <Scalar T>
+void multiply_tiles(Lane& lane, Multiplier by, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
+                    Index slices, Index slice_depth) {
+  Grid grid{tiles_of(lane, by, C), slices};
+  Kernel kernel =
+      by == Multiplier::large_patches ? Kernel::multiply_in_large_patches : Kernel::multiply_in_small_patches;
+  if (by == Multiplier::thin) {
+    kernel = Kernel::multiply_tiles;
+    grid.x = std::min(grid.x, lane.full_grid());
+  } else if (by == Multiplier::tensor_cores) {
+    kernel = Kernel::multiply_by_tensor_cores;
+    grid.threads = TENSOR_THREADS;
+  }
+  lane.launch<T>(kernel, grid, C.rows, C.cols, A.cols(), slice_depth, alpha, A.stored, static_cast<int>(A.op),
+                 B.stored, static_cast<int>(B.op), beta, C);
+}
+
+inline Index longest_sum(const Lane& lane, Multiplier by) {
+  if (by == Multiplier::thin) return lane.tuning().thin_gemm_depth;
   return lane.tests_rank ? lane.tuning().vendor_gemm_depth_for_rank : lane.tuning().vendor_gemm_depth;
 }
 
@@ -52,14 +69,12 @@ Index fitting_slices(const Lane& lane, Matrix<T> C) {
 /// How deep the slices of a product are. Short sums keep rounding errors of one sign from piling up, which
 /// the test of rank relies on, and many fill the device.
 template <Scalar T>
-Index slice_depth(const Lane& lane, bool by_vendor, Factor<T> A, Matrix<T> C) {
+Index slice_depth(const Lane& lane, Multiplier by, Factor<T> A, Matrix<T> C) {
   constexpr Index step = 32;
-  const Index most = longest_sum(lane, by_vendor);
-  const Index least = std::min<Index>(most, by_vendor ? 256 : step);
-  if (!is_deep(A, C) || (by_vendor && A.cols() <= most)) return A.cols();
-  const Index tile = by_vendor ? 64 : GEMM_TILE(sizeof(T));
-  const Index tiles = ceil_div(C.rows, tile) * ceil_div(C.cols, tile);
-  const Index filling = ceil_div(lane.full_grid() / 2, tiles);
+  const Index most = longest_sum(lane, by);
+  const Index least = std::min<Index>(most, by == Multiplier::thin ? step : 256);
+  if (!is_deep(A, C) || (by == Multiplier::vendor && A.cols() <= most)) return A.cols();
+  const Index filling = lane.full_grid() / 2 / tiles_of(lane, by, C);
   const Index slices =
       std::max(ceil_div(A.cols(), most), std::min({filling, A.cols() / least, fitting_slices(lane, C)}));
   return round_up(ceil_div(A.cols(), slices), step);
@@ -67,7 +82,7 @@ Index slice_depth(const Lane& lane, bool by_vendor, Factor<T> A, Matrix<T> C) {
 
 /// The slices' products go to the second half of the scratch, and are added from there.
 template <Scalar T>
-void multiply_in_slices(Lane& lane, bool by_vendor, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
+void multiply_in_slices(Lane& lane, Multiplier by, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
                         Index depth) {
   const std::span<std::byte> for_vendor =
       lane.product_scratch().first(lane.product_scratch().size() / 512 * 256);
@@ -84,48 +99,74 @@ void multiply_in_slices(Lane& lane, bool by_vendor, T alpha, Factor<T> A, Factor
   };
 
   const Index slices = ceil_div(A.cols(), depth);
-  if (by_vendor) {
+  if (by == Multiplier::vendor) {
     const Index whole = A.cols() / depth;
     multiply_by_vendor(0, whole, {0, whole * depth});
     multiply_by_vendor(whole, 1, {whole * depth, A.cols()});
   } else {
-    multiply_tiles(lane, T(1), A, B, T(0), part(0), slices, depth);
+    multiply_tiles(lane, by, T(1), A, B, T(0), part(0), slices, depth);
   }
   lane.launch<T>(Kernel::add_slices, {ceil_div(C.rows * C.cols, SLICE_ENTRIES)}, C.rows, C.cols,
                  as_int(slices), alpha, parts, beta, C);
 }
 
-/// Our own kernel serves what the vendor's library cannot address, has no room for, or is slow at.
 template <Scalar T>
-bool is_for_vendor(Lane& lane, Factor<T> A, Factor<T> B, Matrix<T> C) {
-  constexpr Index most_thin = 64;
-  const bool thin = is_deep(A, C) || (C.cols <= most_thin && A.cols() <= most_thin);
-  return A.cols() > 0 && lane.tuning().vendor_gemm && (!thin || lane.device().serves_thin_products()) &&
-         lane.device().can_multiply(make_product(lane, T(1), A, B, T(0), C));
+Multiplier choose_multiplier(Lane& lane, Factor<T> A, Factor<T> B, Matrix<T> C) {
+  const Tuning& tuning = lane.tuning();
+  Device& device = lane.device();
+  const Index side = tuning.large_product_side;
+  const Index thickness = std::min(C.rows, C.cols);
+  const bool large = thickness >= side && std::max({C.rows, C.cols, A.cols()}) >= 16 * side;
+  const bool thin = is_deep(A, C) || (C.cols <= side / 2 && A.cols() <= side / 2);
+  const bool speck = is_deep(A, C) && C.cols > 1 && C.rows * C.cols <= tuning.thin_most_entries &&
+                     A.cols() <= tuning.vendor_gemm_depth;
+  if (A.cols() == 0 || speck) return Multiplier::thin;
+
+  const Product product = make_product(lane, T(1), A, B, T(0), C);
+  if (large && std::same_as<T, double> && tuning.tensor_cores &&
+      !(tuning.vendor_gemm &&
+        (device.uses_tensor_cores_well(product) || A.cols() > tuning.tensor_most_depth) &&
+        device.can_multiply(product)) &&
+      device.trusts_tensor_kernel())
+    return Multiplier::tensor_cores;
+  const Multiplier preferred = tuning.large_products.at(static_cast<std::size_t>(precision_of<T>));
+  // The vendor's library may be unable to address the matrices, or have no room.
+  if (preferred == Multiplier::vendor && tuning.vendor_gemm && (!thin || device.serves_thin_products()) &&
+      device.can_multiply(product))
+    return Multiplier::vendor;
+  if (large && preferred == Multiplier::large_patches) return preferred;
+  return !large && (thin || thickness < side / 2) ? Multiplier::thin : Multiplier::small_patches;
+}
+
+/// Few enough for a weak GPU to finish well inside a display driver's watchdog.
+template <Scalar T>
+double most_products_a_launch(const DeviceInfo& info, Multiplier by) {
+  constexpr double at_any_rate = 4e9;
+  if (by == Multiplier::vendor || by == Multiplier::tensor_cores) return HUGE_VAL;
+  const double rate =
+      (is_double(precision_of<T>) ? info.double_rate : info.single_rate) / (Complex<T> ? 4 : 1);
+  return by == Multiplier::thin ? at_any_rate : std::max(at_any_rate, rate / 4);
 }
 
 template <Scalar T>
-void multiply(Lane& lane, bool by_vendor, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
-  // Small enough for a weak GPU to finish well inside a display driver's watchdog.
-  constexpr double most_products_a_launch = 4e9;
+void multiply(Lane& lane, Multiplier by, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
   const auto halve = [&](Axis axis) {
-    multiply_in_halves(axis, A, B, beta, C,
-                       [&](auto... piece) { multiply(lane, by_vendor, alpha, piece...); });
+    multiply_in_halves(axis, A, B, beta, C, [&](auto... piece) { multiply(lane, by, alpha, piece...); });
   };
 
-  const Index depth = slice_depth(lane, by_vendor, A, C);
-  const Index most = longest_sum(lane, by_vendor);
-  if (!by_vendor &&
-      static_cast<double>(C.rows * C.cols) * static_cast<double>(A.cols()) > most_products_a_launch) {
+  const Index depth = slice_depth(lane, by, A, C);
+  const Index most = longest_sum(lane, by);
+  if (static_cast<double>(C.rows * C.cols) * static_cast<double>(A.cols()) >
+      most_products_a_launch<T>(lane.device().info(), by)) {
     halve(longest_axis(A, C));
   } else if (depth < A.cols() && ceil_div(A.cols(), depth) <= fitting_slices(lane, C)) {
-    multiply_in_slices(lane, by_vendor, alpha, A, B, beta, C, depth);
+    multiply_in_slices(lane, by, alpha, A, B, beta, C, depth);
   } else if (depth < A.cols() && A.cols() > most) {
     halve(Axis::depth);
-  } else if (by_vendor) {
+  } else if (by == Multiplier::vendor) {
     lane.queue().multiply(make_product(lane, alpha, A, B, beta, C));
   } else {
-    multiply_tiles(lane, alpha, A, B, beta, C, 1, A.cols());
+    multiply_tiles(lane, by, alpha, A, B, beta, C, 1, A.cols());
   }
 }
 
@@ -133,9 +174,9 @@ void multiply(Lane& lane, bool by_vendor, T alpha, Factor<T> A, Factor<T> B, T b
 template <Scalar T>
 void gemm(Lane& lane, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
   if (C.empty()) return;
-  const bool by_vendor = is_for_vendor(lane, A, B, C);
-  ++(by_vendor ? lane.counters().vendor_products : lane.counters().portable_products);
-  multiply(lane, by_vendor, alpha, A, B, beta, C);
+  const Multiplier by = choose_multiplier(lane, A, B, C);
+  ++lane.counters().products_by(by);
+  multiply(lane, by, alpha, A, B, beta, C);
 }
 
 }  // namespace lapwing::device

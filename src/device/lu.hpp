@@ -1,50 +1,48 @@
 #pragma once
 
-#include "device/laswp.hpp"
+#include <vector>
+
 #include "device/lu_leaf.hpp"
-#include "device/trsm.hpp"
 
 namespace lapwing::device {
 
 /// A panel in buffers of its own, so that the side lane can factor it while the main lane changes the matrix.
+/// It comes with the rows of the panel before it, whose update it has yet to take.
 template <Scalar T>
 class LuPanel {
  public:
-  LuPanel(Lane& side, Index rows, Index cols)
-      : side_(side),
-        buffer_(side.take<T>(rows, cols)),
-        pivots_(side.take<Pivot>(cols)),
-        leaf_(side, rows, cols) {
-    side.reserve_products(precision_of<T>, rows, cols / 2, cols / 2);
+  LuPanel(Lane& main, Index rows, Index cols)
+      : buffer_(main.take<T>(rows, cols)), pivots_(main.take<Pivot>(cols)) {}
+
+  /// Starts on the columns k of A, from row `top` down.
+  void load(Lane& main, Input<T> A, Index top, Range k) {
+    k_ = k;
+    top_ = top;
+    columns_ = buffer_({0, A.rows - top}, {0, k.size()});
+    copy(main, A({top, A.rows}, k), columns_);
   }
 
-  /// Starts on these columns, which have `origin` finished rows above them.
-  void load(Lane& main, Input<T> columns, Index origin) {
-    panel_ = buffer_({0, columns.rows}, {0, columns.cols});
-    origin_ = origin;
-    copy(main, columns, panel_);
-    side_.wait_for(main);
+  void factor(LuLeaf<T>& leaf) { leaf.factor_panel(factors(), pivots(), k_.begin); }
+
+  /// C has the same rows as the factors.
+  void eliminate_from(Lane& main, Matrix<T> C) const { eliminate(main, factors(), pivots(), k_.begin, C); }
+
+  void store(Lane& main, Matrix<T> A, Pivots all_pivots) const {
+    main.launch<T>(Kernel::store_panel, entry_grid(main, columns_.rows, columns_.cols), columns_.rows,
+                   columns_.cols, columns_, pivots_.data, A({top_, A.rows}, k_), all_pivots.data + k_.begin);
   }
 
-  void factor() {
-    factor_recursively(
-        side_, panel_, pivots_.row_range({0, panel_.cols}), origin_,
-        [&](Matrix<T> A, Pivots pivots, Index origin) { return leaf_.try_factor(A, pivots, origin); });
-  }
-
-  void store(Lane& main, Matrix<T> columns, Pivots pivots) {
-    main.wait_for(side_);
-    main.launch<T>(Kernel::store_panel, entry_grid(main, panel_.rows, panel_.cols), panel_.rows, panel_.cols,
-                   panel_, pivots_.data, columns, pivots.data);
-  }
+  Matrix<T> columns() const { return columns_; }
 
  private:
-  Lane& side_;
+  Matrix<T> factors() const { return columns_.row_range({k_.begin - top_, columns_.rows}); }
+  Pivots pivots() const { return pivots_.row_range({0, k_.size()}); }
+
   Matrix<T> buffer_;
   Pivots pivots_;
-  LuLeaf<T> leaf_;
-  Matrix<T> panel_;
-  Index origin_ = 0;
+  Matrix<T> columns_;
+  Range k_;
+  Index top_ = 0;
 };
 
 /// P A = L U with one panel of look-ahead: while `main` updates the trailing matrix, `side` factors the next
@@ -55,55 +53,93 @@ class Lu {
   static constexpr bool finishes_rows = true;
 
   Lu(Turn& turn, Index m, Index n, bool in_slabs)
-      : main_(turn.main()), diagonal_{0, std::min(m, n)}, panel_(turn.side(), m, panel_after({}).size()) {
-    main_.reserve_products(precision_of<T>, m, n, in_slabs ? diagonal_.end / 2 : panel_after({}).size());
-    main_.wait_for(turn.side());  // the side lane may have prepared its buffers
+      : main_(turn.main()),
+        side_(turn.side()),
+        diagonal_{0, std::min(m, n)},
+        looks_ahead_(in_slabs || repays_looking_ahead(m)),
+        leaf_(looks_ahead_ ? side_ : main_, m, panel_after({}).size()) {
+    const Index width = panel_after({}).size();
+    main_.reserve_products(precision_of<T>, m, n,
+                           in_slabs || !looks_ahead_ ? std::max(width, diagonal_.end / 2) : width);
+    if (!looks_ahead_) return;
+    side_.reserve_products(precision_of<T>, m, width / 2, width / 2);
+    panels_ = {{main_, m, width}, {main_, m, width}};
   }
 
-  void factor(Matrix<T> A, Pivots pivots) { factor_slab(A, pivots, {0, A.cols}, {}); }
+  void factor(Matrix<T> A, Pivots pivots) {
+    if (looks_ahead_) {
+      factor_slab(A, pivots, {0, A.cols}, {});
+      return;
+    }
+    leaf_.factor_panel(A.columns(diagonal_), pivots, 0);
+    eliminate(main_, A.columns(diagonal_), pivots, 0, A.columns({diagonal_.end, A.cols}));
+  }
 
   /// Factors more columns, after those before them. Only the last slab finishes rows.
   void factor_slab(Matrix<T> A, Pivots pivots, Range slab, const Finished& finished) {
     const auto from = [&](Range k) { return Range{k.begin, A.rows}; };
-    const auto update = [&](Range k, Range cols) {
-      eliminate(main_, A(from(k), k), pivots.row_range(k), k.begin, A(from(k), cols));
+    const auto swap_rows = [&](Range k, Range cols) {
+      laswp(main_, A(from(k), cols), pivots.row_range(k), k.begin, Order::forward);
     };
-    const auto finish_rows = [&](Range rows) {
-      if (finished) finished(rows.end);
+    const auto finish_rows = [&](Index count) {
+      if (finished) finished(count);
     };
 
     diagonal_.end = std::min(slab.end, pivots.rows);
     // The earlier factors go in steps, so that the first rows can leave early. They have had all their swaps.
     const Range earlier{0, slab.begin};
-    const Index step = finished ? 2 * main_.tuning().lu_panels.widest : earlier.size();
-    laswp(main_, A.columns(slab), pivots.row_range(earlier), 0, Order::forward);
+    const Index step = finished ? main_.tuning().lu_rows_sent_at_once : earlier.size();
+    swap_rows(earlier, slab);
     for (Range k = earlier.first(step); !k.empty(); k = earlier.after(k).first(step)) {
       eliminate(main_, A(from(k), k), {}, k.begin, A(from(k), slab));
-      finish_rows(k);
+      finish_rows(k.end);
     }
 
+    // While GEMM is the bottleneck, finished columns wait for their swaps, and then take all in one pass.
+    std::vector<Range> unswapped;
     Range k = panel_after(earlier);
-    panel_.load(main_, A(from(k), k), k.begin);
+    LuPanel<T> panel = panels_.front();
+    LuPanel<T> ahead = panels_.back();
+    panel.load(main_, A, k.begin, k);
+    side_.wait_for(main_);
     while (!k.empty()) {
       const Range next = panel_after(k);
-      panel_.factor();
-      panel_.store(main_, A(from(k), k), pivots.row_range(k));
+      panel.factor(leaf_);
+      const Step update(main_, "LU update");
+      ahead.load(main_, A, k.begin, next);
+      main_.wait_for(side_);
+      panel.eliminate_from(main_, ahead.columns());  // the critical path goes first
+      side_.wait_for(main_);
 
-      update(k, next);  // the critical path goes first
-      panel_.load(main_, A(from(next), next), next.begin);
-      update(k, {next.end, slab.end});  // this hides the next panel
-      laswp(main_, A(from(k), {0, k.begin}), pivots.row_range(k), k.begin, Order::forward);
-      finish_rows(next.empty() ? from(k) : k);
+      panel.store(main_, A, pivots);
+      panel.eliminate_from(main_, A(from(k), {next.end, slab.end}));  // this hides the next panel
+      swap_rows(k, {unswapped.empty() ? 0 : unswapped.back().end, k.begin});
+      if (!finished && slab.begin == 0 && k.size() >= main_.tuning().lu_least_width_to_wait)
+        unswapped.push_back(k);
+      finish_rows(next.empty() ? A.rows : k.begin);
+      std::swap(panel, ahead);
       k = next;
     }
+    const Step swaps(main_, "LU swaps");
+    for (const Range cols : unswapped) swap_rows(diagonal_.after(cols), cols);
   }
 
  private:
   Range panel_after(Range k) const { return main_.tuning().lu_panels.first_of(diagonal_.after(k)); }
 
+  /// One panel has nothing to hide behind, and a very tall matrix has too little.
+  bool repays_looking_ahead(Index m) const {
+    const Tuning& tuning = main_.tuning();
+    return panel_after({}).end < diagonal_.end &&
+           (m <= tuning.look_ahead_most_rows || m < tuning.lu_tall_ratio * diagonal_.end);
+  }
+
   Lane& main_;
+  Lane& side_;
   Range diagonal_;
-  LuPanel<T> panel_;
+  bool looks_ahead_;
+  LuLeaf<T> leaf_;
+  std::vector<LuPanel<T>> panels_;
 };
 
 }  // namespace lapwing::device

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "device/elementwise.hpp"
+#include "device/laswp.hpp"
+#include "device/trsm.hpp"
 
 namespace lapwing::device {
 
@@ -13,6 +14,8 @@ class LuLeaf {
       : lane_(lane),
         offers_(lane.take<T>(LU_LEAF_WIDTH, 2 * (lane.group_size() + 1))),
         offered_rows_(lane.take<int>(lane.group_size(), 2)) {
+    // Leaves get shorter as the factorization goes on.
+    rows = std::min(rows, lane.tuning().vendor_leaf_most_rows);
     if (width(LeafKind::registers, rows) > 0) return;
     // Bounds the repair, which one group does alone, to well under a second.
     constexpr double most_repair_work = 2e9;
@@ -24,8 +27,15 @@ class LuLeaf {
         lane.take_bytes(lane.device().vendor_leaf_scratch(precision_of<T>, rows, vendor_width, backup_.ld));
   }
 
+  void factor_panel(Matrix<T> A, Pivots pivots, Index origin) {
+    const Step step(lane_, "LU panel");
+    factor_recursively(lane_, A, pivots, origin, [&](auto... leaf) { return try_factor(leaf...); });
+  }
+
+ private:
   /// False if A is too wide for a leaf.
   bool try_factor(Matrix<T> A, Pivots pivots, Index origin) {
+    if (A.cols > 1 && A.cols * A.ld > INT32_MAX) return false;  // the fast leaves count in 32 bits
     if (const Index most = width(LeafKind::registers, A.rows); most > 0) {
       if (A.cols > most) return false;
       ++lane_.counters().register_leaves;
@@ -33,12 +43,23 @@ class LuLeaf {
           {LeafKind::registers, precision_of<T>, Untyped<void>::of(A), pivots.data, origin, {}});
       return true;
     }
-    if (A.cols <= backup_.cols &&
+    if (A.rows <= backup_.rows && A.cols <= backup_.cols &&
         lane_.device().vendor_leaf_scratch(precision_of<T>, A.rows, A.cols, A.ld) <= scratch_.size()) {
       factor_by_vendor(A, pivots, origin);
       return true;
     }
-    if (A.cols > std::min<Index>(LU_LEAF_WIDTH, lane_.tuning().lu_leaf_width)) return false;
+    if (A.cols > lane_.tuning().lu_leaf_width) return false;
+    if (const GridLeaf leaf = plan_grid_leaf(A.rows); leaf.width > 0) {
+      if (A.cols > leaf.width) return false;
+      ++lane_.counters().grid_leaves;
+      const Matrix<T> board =
+          lane_.scratch_columns<T>(A.cols * leaf.groups * (leaf.width + 2)).columns({0, 1});
+      clear_board(lane_, board);
+      lane_.launch<T>(leaf.kernel, {.x = leaf.groups, .together = true}, as_int(A.rows), as_int(A.cols), A,
+                      pivots.data, as_int(origin), board.data);
+      return true;
+    }
+    if (A.cols > LU_LEAF_WIDTH) return false;
     if (A.rows <= lane_.tuning().lu_short_leaf_rows) {
       ++lane_.counters().short_leaves;
       lane_.launch<T>(Kernel::factor_short_leaf, {}, A.rows, static_cast<int>(A.cols), A, pivots.data,
@@ -49,7 +70,23 @@ class LuLeaf {
     return true;
   }
 
- private:
+  struct GridLeaf {
+    Kernel kernel{};
+    Index groups = 0;
+    Index width = 0;  // 0 if the device, or the lane's scratch, does not allow it
+  };
+
+  GridLeaf plan_grid_leaf(Index rows) const {
+    const Index most_groups = std::min(
+        {Index{lane_.device().info().units}, lane_.group_size(), lane_.tuning().grid_leaf_most_groups});
+    const Index held = rows <= most_groups * lane_.group_size() ? 1 : GRID_LEAF_MOST_ROWS;
+    const GridLeaf leaf{held == 1 ? Kernel::factor_grid_leaf : Kernel::factor_tall_grid_leaf,
+                        ceil_div(rows, held * lane_.group_size()), GRID_LEAF_WIDTH(sizeof(T), held)};
+    const bool fits = leaf.groups <= most_groups &&
+                      !lane_.scratch_columns<T>(leaf.width * leaf.groups * (leaf.width + 2)).empty();
+    return lane_.tuning().groups_wait && fits ? leaf : GridLeaf{};
+  }
+
   Index width(LeafKind kind, Index rows) const {
     const Tuning& tuning = lane_.tuning();
     if (!(kind == LeafKind::registers ? tuning.register_leaf : tuning.vendor_leaf)) return 0;

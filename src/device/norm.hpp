@@ -32,14 +32,14 @@ Real<T> scaled_norm(Lane& lane, Norm norm, Matrix<const T> A, Real<T> factor) {
   return lane.download<R>(total).front();
 }
 
-/// Divides each column of the upper triangle R by its length, or by `least_length` if that is more.
-/// The two columns of `extremes` get each column's diagonal entry, and the largest real or imaginary part
-/// above it.
+/// Divides each column of R, the last ones of an upper triangle, by its length, or by `least_length` if that
+/// is more. The two columns of `extremes` get each column's diagonal entry, and the largest real or imaginary
+/// part above it.
 template <Scalar T>
 void normalize_columns(Lane& lane, Input<T> R, Real<T> least_length, Matrix<T> normalized,
                        Matrix<T> extremes) {
-  lane.launch<T>(Kernel::normalize_columns, {std::min(R.cols, lane.full_grid())}, R.cols, R, least_length,
-                 normalized, extremes);
+  lane.launch<T>(Kernel::normalize_columns, {std::min(R.cols, lane.full_grid())}, R.cols, R.rows - R.cols, R,
+                 least_length, normalized, extremes);
 }
 
 }  // namespace lapwing::device

@@ -20,6 +20,7 @@ class Pool {
   void trim(Device& device, std::size_t kept = 0) noexcept;
 
   std::size_t limit() const { return limit_; }
+  std::size_t taken() const { return taken_bytes_; }
   std::size_t held() const { return taken_bytes_ + idle_bytes_; }
 
  private:

@@ -23,7 +23,10 @@ class SideQrPanel {
     side_.wait_for(main);
   }
 
-  void factor() { panel_.factor(vectors_, r_, tau_.data); }
+  void factor() {
+    const Step step(side_, "QR panel");
+    panel_.factor(vectors_, r_, tau_.data);
+  }
 
   void store(Lane& main, Matrix<T> vectors, Matrix<T> r, T* tau) {
     main.wait_for(side_);
@@ -51,12 +54,15 @@ class Qr {
       : main_(turn.main()), diagonal_{0, std::min(m, n)}, in_place_(main_, m, n, main_.tuning().qr_panels) {
     if (in_slabs)
       earlier_.emplace(main_, m, std::min(diagonal_.end / 2, main_.tuning().q_blocks.for_columns(n)), n);
-    if (m > main_.tuning().qr_look_ahead_most_rows || !is_hidden(panel_after(panel_after({})), n)) return;
+    if (m > main_.tuning().look_ahead_most_rows || !is_hidden(panel_after(panel_after({})), n)) return;
     side_.emplace(turn.side(), m, panel_after({}).size());
     main_.wait_for(turn.side());  // the side lane may have prepared its buffers
   }
 
   void factor(Matrix<T> A, Matrix<T> tau) { factor_slab(A, tau, {0, A.cols}, {}); }
+
+  /// As BlockedQr does, for a matrix in one slab.
+  void carry(Matrix<T> B) { in_place_.carry(B); }
 
   /// Factors more columns, after those before them.
   void factor_slab(Matrix<T> A, Matrix<T> tau, Range slab, const Finished& finished) {
@@ -73,6 +79,7 @@ class Qr {
     const Matrix<T> taus = tau.row_range({slab.begin, slab.begin + diagonal_.end});
     const bool is_wide = is_hidden(panel_after(panel_after({})), rest.cols);
     const Index done = side_ && is_wide ? factor_with_look_ahead(*side_, rest, taus, finish_columns) : 0;
+    const Step step(main_, "QR in place");
     in_place_.factor(rest({done, rest.rows}, {done, rest.cols}), taus.row_range({done, taus.rows}),
                      [&](Index count) { finish_columns(done + count); });
     if (rest.cols > rest.rows) finish_columns(rest.cols);
@@ -95,6 +102,7 @@ class Qr {
       const Range next = panel_after(k);
       const bool goes_on = is_hidden(next, A.cols);
       side.factor();
+      const Step step(main_, "QR update");
       side.store(main_, A(from(k), k), in_place_.r(), tau.data + k.begin);
 
       // The critical path goes first.
@@ -104,6 +112,7 @@ class Qr {
         side.load(main_, A(from(next), next));
         in_place_.reflector().apply(Side::left, Op::adjoint, A(from(k), {next.end, A.cols}));
       }
+      in_place_.reflect_carried(A.rows - k.begin);
       in_place_.put_back_r(A(k, k));
       finish_columns(k.end);
       if (!goes_on) return k.end;

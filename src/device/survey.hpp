@@ -29,14 +29,14 @@ class Surveys {
   template <Scalar T>
   Index add(Matrix<const T> A, Band band) {
     const Index slot = claim(1);
-    if (!A.empty()) launch(entry_grid(lane_, A.rows, A.cols), A, band, slot, 0);
+    if (!A.empty()) merge(A, band, slot);
     return slot;
   }
 
   /// Merges more entries into a survey that has not been read. Their diagonal means nothing.
   template <Scalar T>
   void widen(Index slot, Matrix<const T> A) {
-    launch(entry_grid(lane_, A.rows, A.cols), A, whole_matrix, slot, 0);
+    merge(A, whole_matrix, slot);
   }
 
   /// A slot for each column, from the returned one on.
@@ -46,7 +46,7 @@ class Surveys {
     const Range all{0, A.cols};
     for (Range k = all.first(most_groups_in_y); !k.empty(); k = all.after(k).first(most_groups_in_y)) {
       launch({entry_grid(lane_, A.rows, k.size()).x, k.size()}, A.columns(k), whole_matrix, slot + k.begin,
-             words_.ld);
+             words_.ld, 1);
     }
     return slot;
   }
@@ -83,9 +83,19 @@ class Surveys {
   int* address(Index slot) const { return words_.data + slot * words_.ld; }
 
   template <Scalar T>
-  void launch(Grid grid, Matrix<const T> A, Band band, Index slot, Index stride_in_y) {
+  void merge(Matrix<const T> A, Band band, Index slot) {
+    constexpr Index least_team = 8;
+    Index teams = 1;
+    while (lane_.group_size() / teams > std::max(A.rows / 2, least_team) &&
+           A.cols > teams * lane_.full_grid())
+      teams *= 2;
+    launch(entry_grid(lane_, A.rows, ceil_div(A.cols, teams)), A, band, slot, 0, teams);
+  }
+
+  template <Scalar T>
+  void launch(Grid grid, Matrix<const T> A, Band band, Index slot, Index stride_in_y, Index teams) {
     lane_.launch<T>(Kernel::survey_matrix, grid, A.rows, A.cols, A, band.lowest, band.highest, address(slot),
-                    stride_in_y);
+                    stride_in_y, as_int(teams));
   }
 
   Lane& lane_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/view.hpp"
+#include "device/backend.hpp"
 
 namespace lapwing::device {
 
@@ -21,30 +21,54 @@ struct PanelWidths {
 
 /// Block sizes and thresholds. Tests shrink them, so that small matrices reach every path.
 struct Tuning {
-  PanelWidths lu_panels{128, 512, 40};
+  // These start as the device allows. LAPWING_DISABLE turns them off.
+  bool register_leaf = true;  // of the LU and the QR
+  bool groups_wait = false;
+  bool tensor_cores = false;
+
+  Index look_ahead_most_rows = 32768;  // a taller panel fills the device by itself
+
+  PanelWidths lu_panels{128, 1024, 16};
+  Index lu_tall_ratio = 16;  // rows to columns, from which such a panel has too little to hide behind
+  Index lu_least_width_to_wait = 256;  // such a panel takes its later swaps at the end
+  Index lu_rows_sent_at_once = 1024;
   Index lu_leaf_width = 512;        // at most; each kind of leaf has a limit of its own
   Index lu_short_leaf_rows = 1024;  // up to here, one group factors a portable leaf in one launch
-  bool register_leaf = true;        // of the LU and the QR
   bool vendor_leaf = true;
+  Index vendor_leaf_most_rows = 32768;  // ours are faster above
+  Index grid_leaf_most_groups = 256;
 
   PanelWidths qr_panels{128, 512, 32};
   PanelWidths q_blocks{128, 512, 8};  // for applying a finished Q
   Index qr_look_ahead_least_columns =
-      1024;  // with fewer to update, handing a panel over costs more than it hides
-  Index qr_look_ahead_most_rows = 32768;  // a taller panel fills the device by itself
-  Index qr_leaf_width = 32;               // at most
-  Index qr_short_leaf_rows = 1024;        // as for the LU
-  bool cholesky_leaf = true;              // its guard is the only part of a QR that waits for the device
+      1024;                         // with fewer to update, handing a panel over costs more than it hides
+  Index qr_leaf_width = 32;         // at most
+  Index qr_short_leaf_rows = 1024;  // as for the LU
+  bool cholesky_leaf = true;        // its guard is the only part of a QR that waits for the device
   Index cholesky_least_rows = 128;
   Index cholesky_over_registers_rows = 16384;  // above this, it goes before a register leaf too
 
-  Index svd_sweeps_a_run = 384;  // the most that a group applies to the vectors in one launch
-  Index svd_small_merge = 128;   // up to here, one kernel multiplies for all merges of a level
+  bool chase_waits = true;
+  Index svd_sweeps_a_launch = 4096;  // of the chase, to end well inside a display driver's watchdog
+  Index svd_sweeps_a_run = 384;      // the most that a group applies to the vectors in one launch
+  Index svd_small_merge = 128;       // up to here, one kernel multiplies for all merges of a level
+
+  Index least_swaps_to_permute = 1024;  // whole columns, in place of single entries
+  Index bytes_worth_a_swap = 64;        // of a column, in that pass
 
   Index trsm_leaf = 256;  // at most the group size
+  Index trsm_leaf_for_many = 64;
+  Index trsm_many_columns = 2048;
+  Index chain_most_columns = 8;
+
+  std::array<Multiplier, 4> large_products{};  // by precision: the vendor's library, or either size of patch
+  Index large_product_side =
+      128;  // the least of a result for large tiles, with 16 times that in some dimension
+  Index tensor_most_depth = 1000000;
+  Index thin_most_entries = 1024;  // a deep product with no larger a result is ours
   bool vendor_gemm = true;
   // The longest sums in a thin product. A deeper one goes in slices.
-  Index portable_gemm_depth = 512;
+  Index thin_gemm_depth = 512;
   Index vendor_gemm_depth = 8192;
   Index vendor_gemm_depth_for_rank = 1024;  // in the calls that test the rank, whose threshold relies on it
 
@@ -53,7 +77,6 @@ struct Tuning {
   Index transfer_threads = 12;  // at most, and no more than the process has CPUs
   Index least_slabbed_order = 2048;
   Index slabs_in_order = 8;
-  double least_work_to_realign = 500;  // multiply-adds an entry, to repay a copy of a misaligned device array
 
   bool poison_workspace = false;  // fills it with NaN, to show up a read before a write
 };
@@ -67,11 +90,15 @@ struct Counters {
   Index cholesky_leaves = 0;
   Index cholesky_second_passes = 0;
   Index cholesky_refusals = 0;
-  Index vendor_products = 0;
-  Index portable_products = 0;
   Index slabs = 0;
   Index carried_transfers = 0;
-  Index realigned_arrays = 0;
+  Index permutations = 0;
+  Index chains = 0;
+  Index grid_leaves = 0;
+  Index chases_in_sweeps = 0;
+  std::array<Index, 5> products{};
+
+  Index& products_by(Multiplier by) { return products.at(static_cast<std::size_t>(by)); }
 };
 
 }  // namespace lapwing::device

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <functional>
 #include <type_traits>
 
@@ -58,6 +59,10 @@ auto as_bytes(Matrix<T> A) {
   using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
   constexpr Index size = sizeof(T);
   return Matrix<Byte>{reinterpret_cast<Byte*>(A.data), A.rows * size, A.cols, A.ld * size};
+}
+
+inline bool is_aligned(const void* address, std::size_t bytes) {
+  return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
 }
 
 /// Columns start on 128-byte lines, and never a multiple of 4 KiB apart, which would crowd a row into one set

@@ -23,6 +23,7 @@ void write_log(const Entry& entry, const Problem& problem, const Call& call, con
                std::setprecision(3), std::chrono::duration<double, std::milli>(time).count(),
                "ms reason=", std::quoted(call.reason()),
                " pointers=", entry.residence == Residence::host ? "host" : "device",
+               " workspace=", lapwing_last_workspace(),
                " status=", std::quoted(lapwing_status_string(outcome.status)), "\n");
   std::fputs(line.c_str(), stderr);
 }
@@ -67,23 +68,17 @@ Outcome Call::run_on_gpu(device::Context& gpu, const OnGpu& body) {
     return {LAPWING_UNSUPPORTED,
             text(info.id, " (", info.name, ") has no double precision. Use single precision, or \"cpu\"")};
   }
-  bool has_realigned = false;
-  const auto run = [&](bool may_realign) {
-    device::Turn turn(gpu);
-    if (entry_.residence == Residence::device) {
-      for (const Extent& extent : extents()) {
-        if (Outcome outcome = extent.check_on_device(*gpu.device); outcome.failed()) return outcome;
-      }
+  device::Turn turn(gpu);
+  if (entry_.residence == Residence::device) {
+    for (const Extent& extent : extents()) {
+      if (Outcome outcome = extent.check_on_device(*gpu.device); outcome.failed()) return outcome;
     }
-    GpuRoute route(turn, entry_.residence, may_realign);
-    Outcome outcome = run_on(route, body);
-    has_realigned = route.has_realigned;
-    return outcome;
-  };
-  const Work work = problem_.work();
-  Outcome outcome = run(work.multiply_adds >= gpu.tuning.least_work_to_realign * work.entries);
-  // The copies are for speed alone.
-  return outcome.status == LAPWING_OUT_OF_MEMORY && has_realigned ? run(false) : outcome;
+  }
+  const device::Step step(turn.main(), entry_.function);
+  GpuRoute route(turn, entry_.residence);
+  Outcome outcome = run_on(route, body);
+  set_last_workspace(gpu.pool.taken());
+  return outcome;
 }
 
 Outcome Call::run_on_cpu(const OnCpu& body) {
@@ -102,6 +97,7 @@ lapwing_status run_call(const Entry& entry, const Problem& problem,
                         const std::function<Outcome(Call&)>& body) noexcept {
   const QuietArithmetic quiet;
   set_last_route("");
+  set_last_workspace(0);
   const bool info_on_device = entry.info != nullptr && platform::is_device_memory(entry.info);
   const Outcome outcome = attempt([&] {
     if (info_on_device)

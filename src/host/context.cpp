@@ -21,12 +21,12 @@ std::vector<std::size_t> ranked_gpus(const Plugin& plugin, std::optional<std::si
 }
 
 std::unique_ptr<device::Context> open_best_gpu(std::optional<std::size_t> cuda_device,
-                                               std::size_t memory_limit) {
+                                               std::size_t memory_limit, device::Disabled disabled) {
   for (const std::string_view name : plugin_names) {
     const Plugin& plugin = find_plugin(name);
     for (const std::size_t index : ranked_gpus(plugin, name == "cuda" ? cuda_device : std::nullopt)) {
       try {
-        return std::make_unique<device::Context>(plugin.backend->open(index, nullptr), memory_limit,
+        return std::make_unique<device::Context>(plugin.backend->open(index, nullptr), memory_limit, disabled,
                                                  platform::usable_cpus());
       } catch (const Error&) {
         continue;  // asking for it by name tells why
@@ -51,11 +51,14 @@ device::OpenDevice open_named(const DeviceName& name, void* callers_queue) {
 using namespace lapwing;
 
 lapwing_context::lapwing_context(const DeviceName& name, void* callers_queue)
-    : automatic_(name.backend == "auto"), memory_limit_(memory_limit()), settled_(!automatic_) {
+    : automatic_(name.backend == "auto"),
+      memory_limit_(memory_limit()),
+      disabled_(disabled_features()),
+      settled_(!automatic_) {
   if (automatic_) cuda_device_ = platform::current_cuda_device();
   if (automatic_ || name.backend == "cpu") return;
   process_ = platform::process_id();
-  gpu_ = std::make_unique<device::Context>(open_named(name, callers_queue), memory_limit_,
+  gpu_ = std::make_unique<device::Context>(open_named(name, callers_queue), memory_limit_, disabled_,
                                            platform::usable_cpus());
 }
 
@@ -71,7 +74,8 @@ device::Context* lapwing_context::gpu() {
     const std::scoped_lock lock(starting_);
     if (settled_) return gpu_.get();
     process_ = platform::process_id();
-    gpu_ = open_best_gpu(cuda_device_ ? cuda_device_ : platform::current_cuda_device(), memory_limit_);
+    gpu_ = open_best_gpu(cuda_device_ ? cuda_device_ : platform::current_cuda_device(), memory_limit_,
+                         disabled_);
     settled_ = true;
   }
   return gpu_.get();

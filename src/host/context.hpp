@@ -31,6 +31,7 @@ struct lapwing_context {
  private:
   bool automatic_;
   std::size_t memory_limit_;
+  lapwing::device::Disabled disabled_;
   std::optional<std::size_t>
       cuda_device_;  // under "auto": the one that was current when the context was made
   std::once_flag crossovers_loaded_;

@@ -2,7 +2,7 @@
 
 #include <iomanip>
 
-#include "device/error.hpp"
+#include "device/measurement.hpp"
 #include "host/cpu/library.hpp"
 #include "platform/cache.hpp"
 #include "platform/platform.hpp"
@@ -35,10 +35,7 @@ void save_crossover(const std::string& routine, const Crossover& crossover) {
   std::string lines;
   for (const auto& [name, each] : crossovers)
     lines += text(name, ' ', each.order, ' ', std::quoted(each.gpu), '\n');
-  if (!platform::write_cache(folder, machine(), lines)) {
-    throw Error(LAPWING_INVALID_ARGUMENT, text("the cache folder ", platform::cache_folder(),
-                                               " cannot be written. Set LAPWING_CACHE_DIR to one that can"));
-  }
+  save_measurement(folder, machine(), lines);
 }
 
 }  // namespace lapwing

@@ -14,9 +14,7 @@ namespace lapwing {
 /// What a routine needs of the place where it runs, on a device. cpu::Route has the same members.
 class GpuRoute {
  public:
-  /// `may_realign` lets it work in copies of device arrays that would slow GEMM down.
-  GpuRoute(device::Turn& turn, Residence residence, bool may_realign)
-      : turn_(turn), residence_(residence), may_realign_(may_realign) {
+  GpuRoute(device::Turn& turn, Residence residence) : turn_(turn), residence_(residence) {
     // Uploads bypass the queue, where the caller's own work may yet have to fill its arrays.
     if (is_from_host()) finish();
   }
@@ -56,15 +54,8 @@ class GpuRoute {
 
   /// Kernels load a complex number in one piece, so they need twice the alignment that C gives it.
   template <class T>
-  bool can_work_in(Matrix<T> callers) {
-    if (is_from_host() || !is_aligned(callers.data, sizeof(T))) return false;
-    // Tensor cores load two doubles at a time, or else take a quarter longer.
-    const bool is_slow = std::same_as<const T, const double> && callers.cols > 1 &&
-                         (!is_aligned(callers.data, 16) || callers.ld % 2 != 0);
-    if (!is_slow || !may_realign_) return true;
-    ++on().counters().realigned_arrays;
-    has_realigned = true;
-    return false;
+  bool can_work_in(Matrix<T> callers) const {
+    return !is_from_host() && is_aligned(callers.data, sizeof(T));
   }
   /// No queued work may touch `ours`.
   template <class T>
@@ -114,12 +105,8 @@ class GpuRoute {
   void finish() { on().queue().synchronize(); }
 
   bool has_written = false;  // to a caller's array
-  bool has_realigned = false;
 
  private:
-  static bool is_aligned(const void* address, std::size_t bytes) {
-    return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
-  }
   template <class T>
   void copy_within(Input<T> from, Matrix<T> to) {
     if constexpr (std::floating_point<T>) {
@@ -135,7 +122,6 @@ class GpuRoute {
 
   device::Turn& turn_;
   Residence residence_;
-  bool may_realign_;
   std::optional<device::Surveys> surveys_;
 };
 

@@ -9,6 +9,7 @@ namespace {
 // A plain array: reporting must work without memory, and during a thread's own teardown.
 thread_local std::array<char, 2048> last_error;
 thread_local const char* last_route = "";
+thread_local std::size_t last_workspace = 0;
 
 }  // namespace
 
@@ -43,11 +44,15 @@ lapwing_status report(const char* function, const Outcome& outcome, Index* info)
 
 void set_last_route(const char* route) noexcept { last_route = route; }
 
+void set_last_workspace(std::size_t bytes) noexcept { last_workspace = bytes; }
+
 }  // namespace lapwing
 
 const char* lapwing_last_error() { return lapwing::last_error.data(); }
 
 const char* lapwing_last_route() { return lapwing::last_route; }
+
+size_t lapwing_last_workspace() { return lapwing::last_workspace; }
 
 const char* lapwing_version() { return LAPWING_VERSION; }
 

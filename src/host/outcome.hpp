@@ -39,6 +39,7 @@ lapwing_status guarded(const char* function, const Body& body) noexcept {
 }
 
 void set_last_route(const char* route) noexcept;
+void set_last_workspace(std::size_t bytes) noexcept;
 
 template <class... Parts>
 Outcome invalid(const Parts&... parts) {

@@ -43,7 +43,7 @@ class RankTest {
  public:
   RankTest(Route& route, Index n)
       : route_(route),
-        normalized_(route.template take<T>(n, n)),
+        normalized_(route.template take<T>(n, n <= largest_whole ? n : round_up(n / 8, 128))),
         vectors_(route.template take<T>(n, 4)),
         start_(route.publish(Matrix<const T>{start_vector(n).data(), n, 1, n})) {
     route.template reserve_products<T>(n, 1, n);
@@ -55,12 +55,35 @@ class RankTest {
     if (R.empty()) return {};
     const Matrix<T> y = vectors_.columns({2, 3});
     const Matrix<T> z = vectors_.columns({3, 4});
-    normalize_columns(route_.on(), R, least_length, normalized_, vectors_.columns({0, 2}));
+    const auto normalize = [&](Range k) {
+      const Matrix<T> block = normalized_({0, k.end}, {0, k.size()});
+      normalize_columns(route_.on(), R({0, k.end}, k), least_length, block, vectors_(k, {0, 2}));
+    };
+    const auto above = [&](Range k, Op op) {
+      return Factor<T>{normalized_({0, k.begin}, {0, k.size()}), op};
+    };
+    const auto on_diagonal = [&](Range k, Op op) {
+      return Triangle<T>{{normalized_(k, {0, k.size()}), op}, Uplo::upper};
+    };
     // One step of inverse iteration turns z towards the combination of the columns that is nearest to zero.
+    const Index width = normalized_.cols;
+    Range k;
     copy(route_.on(), start_, y);
-    trsm(route_.on(), Triangle<T>{{normalized_, Op::adjoint}, Uplo::upper}, y);
+    while (k.end < R.cols) {
+      k = Range{k.end, R.cols}.first(width);
+      normalize(k);
+      if (k.begin > 0)
+        gemm(route_.on(), T(-1), above(k, Op::adjoint), Factor<T>{y.row_range({0, k.begin})}, T(1),
+             y.row_range(k));
+      trsm(route_.on(), on_diagonal(k, Op::adjoint), y.row_range(k));
+    }
     copy(route_.on(), y, z);
-    trsm(route_.on(), Triangle<T>{{normalized_}, Uplo::upper}, z);
+    for (; k.begin >= 0; k = {k.begin - width, k.begin}) {
+      if (k.end < R.cols) normalize(k);
+      trsm(route_.on(), on_diagonal(k, Op::none), z.row_range(k));
+      gemm(route_.on(), T(-1), above(k, Op::none), Factor<T>{z.row_range(k)}, T(1),
+           z.row_range({0, k.begin}));
+    }
 
     const std::vector<T> found = route_.inspect(Input<T>(vectors_));
     const auto n = static_cast<std::size_t>(R.cols);
@@ -76,6 +99,9 @@ class RankTest {
   }
 
  private:
+  /// A larger R is scaled a block of columns at a time, to save memory.
+  static constexpr Index largest_whole = 2048;
+
   static double size(T x) { return std::abs(x); }
   static double length(std::span<const T> x) {
     return std::sqrt(std::accumulate(x.begin(), x.end(), 0.0,

@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "device/large_products.hpp"
 #include "host/cost.hpp"
 #include "host/cpu/library.hpp"
 #include "host/outcome.hpp"
@@ -77,6 +78,19 @@ Outcome note_crossover(lapwing_context* ctx, const char* routine, Index n) {
   return {};
 }
 
+Outcome tune_products(lapwing_context* ctx, char letter, const char** fastest) {
+  const std::size_t place = std::string_view("sdczSDCZ").find(letter);
+  if (place == std::string_view::npos) return invalid("precision must be 's', 'd', 'c' or 'z'");
+  const auto precision = static_cast<Precision>(place % 4);
+  device::Context* gpu = lapwing_context::resolve(ctx).gpu();
+  if (gpu == nullptr) return {LAPWING_NO_DEVICE, "ctx has no GPU, so there are no kernels to tune"};
+  if (is_double(precision) && !gpu->device->info().has_double)
+    return {LAPWING_UNSUPPORTED, "the GPU has no double precision"};
+  const char* name = device::tune_large_products(*gpu, precision);
+  if (fastest != nullptr) *fastest = name;
+  return {};
+}
+
 }  // namespace
 
 std::string Choice::explanation() const {
@@ -102,4 +116,9 @@ lapwing_status lapwing_host_route(lapwing_context* ctx, const char* routine, int
 lapwing_status lapwing_save_crossover(lapwing_context* ctx, const char* routine, int64_t n) {
   using namespace lapwing;
   return guarded(__func__, [&] { return note_crossover(ctx, routine, n); });
+}
+
+lapwing_status lapwing_tune_products(lapwing_context* ctx, char precision, const char** fastest) {
+  using namespace lapwing;
+  return guarded(__func__, [&] { return tune_products(ctx, precision, fastest); });
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <sstream>
 
 #include "device/error.hpp"
 
@@ -69,6 +70,25 @@ std::size_t memory_limit() {
   }
   const double bytes = std::ldexp(*number, 10 * powers);
   return bytes < 0x1p63 ? static_cast<std::size_t>(bytes) : SIZE_MAX;
+}
+
+device::Disabled disabled_features() {
+  const char* typed = std::getenv("LAPWING_DISABLE");
+  std::string words = normalized(typed);
+  std::ranges::replace(words, ',', ' ');
+  std::ranges::replace(words, '_', '-');
+  device::Disabled disabled;
+  std::istringstream list(words);
+  for (std::string word; list >> word;) {
+    if (word != "clusters" && word != "waiting" && word != "tensor-cores") {
+      throw Error(LAPWING_INVALID_ARGUMENT, text("LAPWING_DISABLE = \"", typed, "\" has the unknown word \"",
+                                                 word, "\". List any of clusters, waiting and tensor-cores"));
+    }
+    (word == "clusters"  ? disabled.clusters
+     : word == "waiting" ? disabled.waiting
+                         : disabled.tensor_cores) = true;
+  }
+  return disabled;
 }
 
 bool logging() {

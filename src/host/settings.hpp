@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "device/context.hpp"
+
 namespace lapwing {
 
 struct DeviceName {
@@ -17,6 +19,9 @@ DeviceName parse_device_name(const char* name);
 
 /// LAPWING_MEMORY_LIMIT in bytes, or the largest size. Throws INVALID_ARGUMENT.
 std::size_t memory_limit();
+
+/// LAPWING_DISABLE. Throws INVALID_ARGUMENT.
+device::Disabled disabled_features();
 
 /// LAPWING_LOG, read once.
 bool logging();

@@ -7,7 +7,7 @@ foreach(path ${CMAKE_CURRENT_SOURCE_DIR}/dialect.cl ${lapwing_kernel_files})
 endforeach()
 configure_file(sources.cpp.in sources.cpp @ONLY)
 
-lapwing_add_plugin(lapwing_opencl addresses.cpp backend.cpp device.cpp port.cpp products.cpp
+lapwing_add_plugin(lapwing_opencl addresses.cpp backend.cpp device.cpp known_answers.cpp port.cpp products.cpp
                    programs.cpp queue.cpp runtime.cpp ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
 target_compile_definitions(lapwing_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(lapwing_opencl PRIVATE lapwing_backend lapwing_platform OpenCL::OpenCL clblast)

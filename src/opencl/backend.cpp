@@ -32,7 +32,13 @@ device::DeviceInfo describe(cl_device_id id, std::size_t index) {
       .clock_mhz = static_cast<int>(device_property<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY)),
       .group_size = static_cast<int>(std::bit_floor(group_size)),
       .is_gpu = is_gpu,
-      .has_double = words(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos};
+      .has_double = has_extension(id, "cl_khr_fp64")};
+  if (is_nvidia(id)) {
+    constexpr cl_device_info compute_capability_major = 0x4000;
+    info.groups_can_wait = true;
+    info.large_products = device::Multiplier::large_patches;
+    info.has_tensor_cores = device_property<cl_uint>(id, compute_capability_major) == 9;
+  }
   // OpenCL tells neither the lanes of a unit nor the speed of double precision, so these are a consumer
   // card's.
   info.single_rate = 32e6 * std::max(info.units, 1) * std::max(info.clock_mhz, 300);

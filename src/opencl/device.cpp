@@ -1,6 +1,7 @@
 #include "opencl/device.hpp"
 
 #include "opencl/addresses.hpp"
+#include "opencl/known_answers.hpp"
 #include "opencl/port.hpp"
 #include "opencl/products.hpp"
 
@@ -8,10 +9,7 @@ namespace lapwing::opencl {
 namespace {
 
 QueueHandle retain_or_make(cl_command_queue given, const Programs& programs) {
-  if (given == nullptr) {
-    return QueueHandle(create("clCreateCommandQueue", clCreateCommandQueue, programs.context(),
-                              programs.device(), cl_command_queue_properties{0}));
-  }
+  if (given == nullptr) return make_queue(programs.context(), programs.device());
   check(clRetainCommandQueue(given), "clRetainCommandQueue");
   return QueueHandle(given);
 }
@@ -62,11 +60,12 @@ class OpenclDevice final : public device::Device, public device::Interop {
   }
 
   std::size_t product_scratch(Precision precision, Index m, Index n, Index k) override {
-    std::optional<bool>& sound = clblast_is_sound_.at(static_cast<std::size_t>(precision));
-    if (!sound) sound = clblast_is_sound(programs_->device(), precision);
-    return *sound ? std::min<std::size_t>(clblast_scratch(precision, m, n, k), info().largest_buffer) : 0;
+    return clblast_scratch(precision, m, n, k);
   }
-  bool can_multiply(const device::Product& product) override { return clblast_can_multiply(product); }
+  bool can_multiply(const device::Product& product) override {
+    return clblast_can_multiply(product) && known_answers_.trusts_clblast(product);
+  }
+  bool trusts_tensor_kernel() override { return known_answers_.trusts_tensor_cores(); }
 
   void* callers_queue() override { return main_.get(); }
 
@@ -97,7 +96,7 @@ class OpenclDevice final : public device::Device, public device::Interop {
   std::shared_ptr<Programs> programs_;
   CommandQueue main_;
   CommandQueue side_;
-  std::array<std::optional<bool>, 4> clblast_is_sound_;
+  KnownAnswers known_answers_{*programs_};
 };
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 typedef long Index;
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define KERNEL_OF(threads, groups_a_unit) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define KERNEL KERNEL_OF(GROUP_SIZE, 2)
 #define WIDE_KERNEL KERNEL
 // PoCL 3.1 crashes on a function that keeps a kernel's local array without being inlined.
 #define FUNCTION static inline __attribute__((always_inline))
@@ -24,3 +25,22 @@ typedef long Index;
 #define groups_y() ((int)get_num_groups(1))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define atomic_maximum(address, value) atomic_max(address, value)
+#define atomic_count(address) atomic_inc(address)
+#define local_address(pointer) ((unsigned)(size_t)(pointer))
+
+// For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.
+#if IS_NVIDIA
+#define MOST_POLLS (1L << 24)
+#define fail_launch() asm volatile("trap;")
+#define device_fence() asm volatile("membar.gl;" ::: "memory")  // its mem_fence reaches one group alone
+#else
+// Only the tests do so elsewhere, on a CPU.
+#define MOST_POLLS (1L << 35)
+#define fail_launch()
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#define bits_of_float(value) as_int(value)
+#define float_of_bits(bits) as_float(bits)
+#define bits_of_double(value) as_long(value)
+#define double_of_bits(bits) as_double(bits)

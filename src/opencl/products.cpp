@@ -50,6 +50,17 @@ void multiply(cl_command_queue queue, std::span<std::byte> scratch, T alpha, Fac
                      [&](auto... piece) { multiply(queue, scratch, alpha, piece...); });
 }
 
+std::unordered_map<std::string, std::size_t> parameters(cl_device_id device, const char* kernel,
+                                                        Precision precision) {
+  using enum clblast::Precision;
+  constexpr std::array precisions{kSingle, kDouble, kComplexSingle, kComplexDouble};
+  std::unordered_map<std::string, std::size_t> found;
+  check(
+      clblast::RetrieveParameters(device, kernel, precisions.at(static_cast<std::size_t>(precision)), found),
+      "clblast::RetrieveParameters");
+  return found;
+}
+
 /// CLBlast's kernels index with 32 bits, from the start of the buffer.
 template <class Void>
 bool fits_32_bits(const device::Untyped<Void>& A, std::size_t element_size) {
@@ -63,21 +74,22 @@ std::string clblast_version() {
   return text("CLBlast ", CLBLAST_VERSION_MAJOR, ".", CLBLAST_VERSION_MINOR, ".", CLBLAST_VERSION_PATCH);
 }
 
-bool clblast_is_sound(cl_device_id device, Precision precision) {
-  // Up to 1.6.2, the kernel variant GEMMK = 1 can give wrong products where its tile is not square.
-  if (std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} > std::tuple{1, 6, 2})
-    return true;
-  using enum clblast::Precision;
-  constexpr std::array precisions{kSingle, kDouble, kComplexSingle, kComplexDouble};
-  std::unordered_map<std::string, std::size_t> tile;
-  check(
-      clblast::RetrieveParameters(device, "Xgemm", precisions.at(static_cast<std::size_t>(precision)), tile),
-      "clblast::RetrieveParameters");
-  return tile["GEMMK"] == 0 || tile["MWG"] == tile["NWG"];
+bool clblast_may_be_wrong() {
+  return std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} <=
+         std::tuple{1, 6, 2};
+}
+
+bool clblast_has_known_fault(cl_device_id device, Precision precision) {
+  auto tile = parameters(device, "Xgemm", precision);
+  return tile["GEMMK"] != 0 && tile["MWG"] != tile["NWG"];
+}
+
+Index clblast_order_for_copies(cl_device_id device, Precision precision) {
+  return static_cast<Index>(parameters(device, "GemmRoutine", precision).at("XGEMM_MIN_INDIRECT_SIZE"));
 }
 
 std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k) {
-  constexpr Index most_bytes = Index{256} << 20;
+  constexpr Index most_bytes = Index{96} << 20;
   const auto area = [&](Index rows, Index cols) {
     return std::min(round_up(rows, padding) * round_up(cols, padding), most_bytes);
   };

@@ -7,8 +7,15 @@ namespace lapwing::opencl {
 
 std::string clblast_version();
 
-/// Whether this CLBlast's kernel for the device is free of the one fault that we know of.
-bool clblast_is_sound(cl_device_id device, Precision precision);
+/// Up to 1.6.2, it gives wrong products on some devices.
+bool clblast_may_be_wrong();
+
+/// Whether it takes the variant of its kernel that is wrong at some sizes, which one check could miss.
+bool clblast_has_known_fault(cl_device_id device, Precision precision);
+
+/// A product with fewer terms than the cube of this runs in place, and a larger one by another kernel, in
+/// copies.
+Index clblast_order_for_copies(cl_device_id device, Precision precision);
 
 /// CLBlast pads its operands into copies. This is the room for all three, up to a bound.
 std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k);

@@ -43,7 +43,7 @@ ProgramHandle Programs::from_binary(const std::string& binary, const std::string
 
 ProgramHandle Programs::build(std::string_view file, Precision precision) const {
   const std::string source = text(kernel_source("dialect"), kernel_source("constants"),
-                                  kernel_source("common"), kernel_source(file));
+                                  kernel_source("common"), kernel_source("waiting"), kernel_source(file));
   // By default, OpenCL's single-precision division may be off by 2.5 units in the last place.
   const bool divides_exactly = (device_property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                                 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
@@ -51,6 +51,7 @@ ProgramHandle Programs::build(std::string_view file, Precision precision) const 
   const std::string options =
       text("-cl-std=CL1.2 -w -DIS_DOUBLE=", int{is_double(precision)},
            " -DIS_COMPLEX=", int{is_complex(precision)}, " -DGROUP_SIZE=", info_.group_size,
+           " -DHAS_TENSOR_CORES=", int{info_.has_tensor_cores}, " -DIS_NVIDIA=", int{is_nvidia(device_)},
            divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   const std::string key = text(info_.name, '\n', info_.driver, '\n', options, '\n', source);
   if (ProgramHandle cached = from_binary(platform::read_cache("opencl", key), options)) return cached;

@@ -1,6 +1,8 @@
 #include "opencl/queue.hpp"
 
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "opencl/addresses.hpp"
 #include "opencl/products.hpp"
@@ -30,7 +32,9 @@ void CommandQueue::launch(const device::Launch& launch) {
     set(sizeof(offset), &offset);
   }
 
-  const std::array<std::size_t, 2> group{static_cast<std::size_t>(programs_.info().group_size), 1};
+  const std::array<std::size_t, 2> group{
+      static_cast<std::size_t>(launch.grid.threads > 0 ? launch.grid.threads : programs_.info().group_size),
+      1};
   const std::array all{group[0] * static_cast<std::size_t>(launch.grid.x),
                        static_cast<std::size_t>(launch.grid.y)};
   const cl_int code =
@@ -65,6 +69,8 @@ void CommandQueue::transfer_run(Direction direction, const std::byte* from, std:
 }
 
 void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
+  if (direction != Direction::within_device && programs_.info().is_gpu)
+    synchronize();  // a blocking call would spin
   using Triple = std::array<std::size_t, 3>;
   const Location source = locate(from.data);
   const Location target = locate(to.data);
@@ -108,6 +114,23 @@ void CommandQueue::wait_for(Queue& other) {
   check(clEnqueueBarrierWithWaitList(get(), 1, &marker, nullptr), "clEnqueueBarrierWithWaitList");
 }
 
-void CommandQueue::synchronize() { check(clFinish(get()), "clFinish"); }
+void CommandQueue::synchronize() {
+  // A GPU's driver may spin for as long as it waits, and its callbacks come late. So a wait that goes on
+  // takes naps, each a small part of the time so far.
+  if (programs_.info().is_gpu) {
+    using namespace std::chrono_literals;
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+    const EventHandle owner(marker);
+    check(clFlush(get()), "clFlush");
+    const auto start = std::chrono::steady_clock::now();
+    while (query<cl_int>(clGetEventInfo, marker, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) >
+           CL_COMPLETE) {
+      const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+      if (waited > 300us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 64, 1ms));
+    }
+  }
+  check(clFinish(get()), "clFinish");
+}
 
 }  // namespace lapwing::opencl

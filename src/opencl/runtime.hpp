@@ -32,6 +32,11 @@ using ProgramHandle = Handle<cl_program, clReleaseProgram>;
 using KernelHandle = Handle<cl_kernel, clReleaseKernel>;
 using EventHandle = Handle<cl_event, clReleaseEvent>;
 
+inline QueueHandle make_queue(cl_context context, cl_device_id device) {
+  return QueueHandle(
+      create("clCreateCommandQueue", clCreateCommandQueue, context, device, cl_command_queue_properties{0}));
+}
+
 /// The answer of a clGet...Info function.
 template <class Value, class Get, class... Keys>
 Value query(Get get, Keys... keys) {
@@ -52,6 +57,16 @@ Value query(Get get, Keys... keys) {
 template <class Value>
 Value device_property(cl_device_id device, cl_device_info key) {
   return query<Value>(clGetDeviceInfo, device, key);
+}
+
+inline bool has_extension(cl_device_id device, const char* name) {
+  return device_property<std::string>(device, CL_DEVICE_EXTENSIONS).find(name) != std::string::npos;
+}
+
+/// Whether NVIDIA's own driver runs it, which takes inline PTX.
+inline bool is_nvidia(cl_device_id device) {
+  return device_property<std::string>(device, CL_DEVICE_VERSION).ends_with(" CUDA") &&
+         has_extension(device, "cl_nv_device_attribute_query");
 }
 
 }  // namespace lapwing::opencl

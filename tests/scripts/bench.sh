@@ -178,4 +178,5 @@ exits 0 'GPU route us.*sgetrf +10 +cpu( +[0-9.]+){4} ' --routes -d opencl -r get
 tune=(--tune -d opencl -r getrf -p s --time-limit 0.1 --rounds 1)
 exits 0 'sgetrf +(never|[0-9]+)( +[0-9.]+){3}' "${tune[@]}"
 grep -rq sgetrf cache/crossovers
+grep -rqE "tiles|library" cache/products
 LAPWING_CACHE_DIR=$scratch/a.json exits 1 'lapwing-bench: .*LAPWING_CACHE_DIR' "${tune[@]}"

@@ -13,7 +13,7 @@ if [[ $tool != oclgrind ]]; then
   [[ $tool == initcheck ]] && only_ours=()
   # The default table of barriers is too small for the register leaf's clusters.
   exec compute-sanitizer --tool "$tool" --error-exitcode 1 --num-cuda-barriers 4096 "${only_ours[@]}" \
-    "$tests" --gtest_filter='Kernels.*/cuda*'
+    "$tests" --gtest_filter='Kernels.*/cuda*:Waiting.*/cuda_d*:Waiting.*/cuda_c*-*AtEveryHeight*'
 fi
 
 command -v oclgrind >/dev/null || exit 77
@@ -33,4 +33,4 @@ check() {
 unoptimized=(--uninitialized --build-options '-O0 -Dalways_inline=unused')
 check 256 s '*Qr/*:*Svd/*' "${unoptimized[@]}"
 check 64 z '*Qr/*:*Svd/*' "${unoptimized[@]}"
-check 64 z '*Lu/*:*Norms/*'
+check 64 z '*Lu/*:*Products*'

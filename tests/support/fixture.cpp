@@ -31,6 +31,12 @@ std::vector<Site> every_site() {
 
 std::vector<Site> every_device() { return {{"cpu"}, {"opencl"}, {"cuda"}}; }
 
+std::vector<Site> gpu_devices_in_every_precision() {
+  std::vector<Site> sites = every_route_and_precision();
+  std::erase_if(sites, [](const Site& site) { return site.route != "opencl" && site.route != "cuda"; });
+  return sites;
+}
+
 std::vector<std::pair<char, char>> legal_jobs() {
   std::vector<std::pair<char, char>> pairs;
   for (const char jobu : {'A', 'S', 'O', 'N'}) {

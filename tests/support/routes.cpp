@@ -31,32 +31,48 @@ ContextHandle open_route(const std::string& name) {
   if (portable || name.ends_with("Small")) {
     tuning.lu_panels = tuning.qr_panels = tuning.q_blocks = {8, 32, 3};
     tuning.qr_look_ahead_least_columns = 20;
-    tuning.qr_look_ahead_most_rows = 300;
+    tuning.look_ahead_most_rows = 300;
+    tuning.lu_least_width_to_wait = 16;
+    tuning.lu_rows_sent_at_once = 64;
+    tuning.least_swaps_to_permute = 20;
+    tuning.large_product_side = 8;
+    tuning.trsm_many_columns = 30;
+    tuning.trsm_leaf_for_many = 12;
     tuning.qr_leaf_width = 5;
     tuning.qr_short_leaf_rows = 24;
     tuning.cholesky_least_rows = 36;
     tuning.cholesky_over_registers_rows = 60;
-    tuning.portable_gemm_depth = 64;
+    tuning.thin_gemm_depth = 64;
     tuning.vendor_gemm_depth = tuning.vendor_gemm_depth_for_rank = 96;
     tuning.lu_leaf_width = 5;
     tuning.lu_short_leaf_rows = 24;
     tuning.svd_sweeps_a_run = 24;
+    tuning.svd_sweeps_a_launch = 50;
+    tuning.vendor_leaf_most_rows = 100;
     tuning.svd_small_merge = 12;
     tuning.least_carried_bytes = 4096;
     tuning.transfer_buffer = 16384;
     tuning.transfer_threads = 3;
     tuning.least_slabbed_order = 36;
-    tuning.least_work_to_realign = 10;
     tuning.trsm_leaf = 20;
   }
   if (portable || name.ends_with("Vendor")) tuning.register_leaf = false;
   if (name.ends_with("Vendor")) tuning.cholesky_leaf = false;
-  if (portable) tuning.vendor_leaf = tuning.vendor_gemm = false;
+  if (portable) tuning.vendor_leaf = tuning.vendor_gemm = tuning.groups_wait = tuning.tensor_cores = false;
+  if (name == "openclSmall" || name == "cudaPortable")
+    tuning.large_products.fill(device::Multiplier::large_patches);
+  if (name == "openclPortable" || shuffled) tuning.large_products.fill(device::Multiplier::small_patches);
+  if (name == "openclSmall" && is_pocl(*gpu)) {
+    tuning.groups_wait = true;
+    tuning.grid_leaf_most_groups = 1;
+  }
   // Oclgrind cannot be called from several threads.
   if (gpu->device->info().name.starts_with("Oclgrind")) tuning.transfer_threads = 0;
   if (shuffled) shuffle_work(*gpu, 1);
   return ctx;
 }
+
+bool is_pocl(const device::Context& gpu) { return gpu.device->info().driver.starts_with("Portable"); }
 
 lapwing_context* shared_route(const std::string& name) {
   static auto* const contexts = new std::map<std::string, ContextHandle>;

@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 #include <lapwing/lapwing.h>
 
+#include <filesystem>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,9 @@ ContextHandle open_route(const std::string& name);
 /// The same, kept for the whole run.
 lapwing_context* shared_route(const std::string& name);
 
+/// PoCL runs each group to its end on a thread of its own, so there one may wait for those that have started.
+bool is_pocl(const device::Context& gpu);
+
 /// Sets a variable for a scope.
 class ScopedVariable {
  public:
@@ -39,6 +44,17 @@ class ScopedVariable {
  private:
   const char* name_;
   std::optional<std::string> before_;
+};
+
+/// An empty cache folder for a scope.
+struct ScopedCache {
+  ScopedCache() = default;
+  ScopedCache(const ScopedCache&) = delete;
+  ScopedCache& operator=(const ScopedCache&) = delete;
+  ~ScopedCache() { std::filesystem::remove_all(folder); }
+
+  std::filesystem::path folder = ::testing::TempDir() + text("lapwing-cache-", std::random_device{}());
+  ScopedVariable variable{"LAPWING_CACHE_DIR", folder};
 };
 
 ::testing::AssertionResult last_error_has(const std::string& words);

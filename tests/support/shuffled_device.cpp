@@ -11,6 +11,7 @@ using namespace device;
 
 struct Schedule {
   Queue& real;
+  DeviceInfo info;
   std::mt19937 random;
   Sabotage sabotage;
 };
@@ -25,6 +26,8 @@ class HeldQueue final : public Queue {
   }
 
   void launch(const Launch& launch) override {
+    if (is_double(launch.precision) && !schedule_.info.has_double)
+      throw std::logic_error("no double precision");
     hold([launch](Queue& real) { real.launch(launch); });
   }
   void multiply(const Product& product) override {
@@ -83,17 +86,19 @@ class HeldQueue final : public Queue {
 
 class ShuffledDevice final : public Device {
  public:
-  ShuffledDevice(std::unique_ptr<Device> real, unsigned seed)
-      : real_(std::move(real)), schedule_{real_->main_queue(), std::mt19937(seed), {}} {
+  ShuffledDevice(std::unique_ptr<Device> real, const DeviceInfo& info, unsigned seed)
+      : real_(std::move(real)), schedule_{real_->main_queue(), info, std::mt19937(seed), {}} {
     main_.pair_with(side_);
   }
 
-  const DeviceInfo& info() const override { return real_->info(); }
+  const DeviceInfo& info() const override { return schedule_.info; }
   void enter() override { real_->enter(); }
   void leave() noexcept override { real_->leave(); }
   Queue& main_queue() override { return main_; }
   Queue& side_queue() override { return side_; }
-  void* allocate(std::size_t bytes) override { return real_->allocate(bytes); }
+  void* allocate(std::size_t bytes) override {
+    return bytes > info().largest_buffer ? nullptr : real_->allocate(bytes);
+  }
   void release(void* memory) noexcept override { real_->release(memory); }
   bool can_address(const void* memory, std::size_t bytes) override {
     return real_->can_address(memory, bytes);
@@ -116,8 +121,10 @@ class ShuffledDevice final : public Device {
 
 }  // namespace
 
-Sabotage& shuffle_work(device::Context& context, unsigned seed) {
-  auto shuffled = std::make_unique<ShuffledDevice>(std::move(context.device), seed);
+Sabotage& shuffle_work(device::Context& context, unsigned seed, void (*change)(device::DeviceInfo&)) {
+  DeviceInfo info = context.device->info();
+  if (change != nullptr) change(info);
+  auto shuffled = std::make_unique<ShuffledDevice>(std::move(context.device), info, seed);
   Sabotage& sabotage = shuffled->sabotage();
   context.device = std::move(shuffled);
   return sabotage;

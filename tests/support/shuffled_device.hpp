@@ -12,7 +12,9 @@ struct Sabotage {
   Index wait_to_drop = -1;  // counting from 0
 };
 
-/// The result lives as long as the context.
-Sabotage& shuffle_work(device::Context& context, unsigned seed);
+/// The result lives as long as the context. `change` may take abilities from the device, which then refuses
+/// what needs them.
+Sabotage& shuffle_work(device::Context& context, unsigned seed,
+                       void (*change)(device::DeviceInfo&) = nullptr);
 
 }  // namespace lapwing::test

@@ -101,7 +101,7 @@ FUNCTION void load_window(Scalar* share, Window w) {
   UNROLL
   for (int e = 0; e < CHASE_SHARE; ++e) {
     const Index i = w.top + local_id() % BAND, j = w.left + local_id() / BAND + e * CHASE_PARTS;
-    share[e] = i >= w.least && i < w.n && j < w.n ? w.band[i + j * w.ld] : ZERO;
+    share[e] = i >= w.least && i < w.n && j < w.n ? load_fresh(&w.band[i + j * w.ld]) : ZERO;
   }
 }
 
@@ -122,19 +122,30 @@ FUNCTION void store_window(LOCAL_POINTER const ChaseShared* shared, Window w) {
   }
 }
 
-/// A step needs the next one of the sweep before it, so the steps k of sweeps s with 2 s + k = `wave` run
-/// side by side, a group each. Left reflectors that are not to be kept have one place a step.
-KERNEL chase_wave(Index n, Index wave, Index last_sweep, MATRIX(band), ARRAY(Scalar, left), int keep_left,
-                  ARRAY(Scalar, right), int keep_right) {
-  LOCAL ChaseShared shared;
-  const int me = local_id();
-  const Index sweep = last_sweep - group_x(), step = wave - 2 * sweep;
+typedef struct {
+  Index n;
+  GLOBAL Scalar* band;
+  Index ld;
+  GLOBAL Scalar* right;  // null if these reflectors are not kept
+} Chase;
+
+FUNCTION Chase make_chase(Index n, GLOBAL Scalar* band, Index ld, GLOBAL Scalar* right, bool keep_right) {
+  Chase chase;
+  chase.n = n;
+  chase.band = band;
+  chase.ld = ld;
+  chase.right = keep_right ? right : 0;
+  return chase;
+}
+
+/// `shared->reflector` holds the left reflector of the step before, and then this step's.
+FUNCTION void chase_step(LOCAL_POINTER ChaseShared* shared, Chase chase, Index sweep, Index step) {
   Window on;
-  on.band = &AT(band, 0);
-  on.ld = band_ld;
+  on.band = chase.band;
+  on.ld = chase.ld;
   on.top = on.left = sweep + 1 + step * BAND;
   on.least = sweep;
-  on.n = n;
+  on.n = chase.n;
   Window above = on;
   above.top -= BAND;
 
@@ -142,23 +153,61 @@ KERNEL chase_wave(Index n, Index wave, Index last_sweep, MATRIX(band), ARRAY(Sca
   Scalar share_on[CHASE_SHARE];
   load_window(share_above, above);
   load_window(share_on, on);
+  fill_block(shared, share_above);
+  reflect_lines(shared, false, -1, 0);
+  const int row = step == 0 ? BAND - 1 : 0;
+  reflect_lines(shared, true, row, make_line_reflector(shared, true, row));
+  store_window(shared, above);
+  if (local_id() < BAND && chase.right != 0)
+    chase.right[reflector_place(chase.n, sweep, step) + local_id()] = shared->reflector[local_id()];
+
+  fill_block(shared, share_on);
+  reflect_lines(shared, true, -1, 0);
+  reflect_lines(shared, false, 0, make_line_reflector(shared, false, 0));
+  store_window(shared, on);
+}
+
+/// A step needs the next one of the sweep before it, so the steps k of sweeps s with 2 s + k = `wave` run
+/// side by side, a group each. Left reflectors that are not to be kept have one place a step.
+KERNEL chase_wave(Index n, Index wave, Index last_sweep, MATRIX(band), ARRAY(Scalar, left), int keep_left,
+                  ARRAY(Scalar, right), int keep_right) {
+  LOCAL ChaseShared shared;
+  const int me = local_id();
+  const Index sweep = last_sweep - group_x(), step = wave - 2 * sweep;
   if (me < BAND) {
     const Index before = keep_left ? reflector_place(n, sweep, step - 1) : (step - 1) * BAND;
     shared.reflector[me] = step > 0 ? AT(left, before + me) : ZERO;
   }
-  fill_block(&shared, share_above);
-  reflect_lines(&shared, false, -1, 0);
-  const int row = step == 0 ? BAND - 1 : 0;
-  reflect_lines(&shared, true, row, make_line_reflector(&shared, true, row));
-  store_window(&shared, above);
-  if (me < BAND && keep_right) AT(right, reflector_place(n, sweep, step) + me) = shared.reflector[me];
-
-  fill_block(&shared, share_on);
-  reflect_lines(&shared, true, -1, 0);
-  reflect_lines(&shared, false, 0, make_line_reflector(&shared, false, 0));
-  store_window(&shared, on);
+  chase_step(&shared, make_chase(n, &AT(band, 0), band_ld, &AT(right, 0), keep_right), sweep, step);
   if (me < BAND)
     AT(left, (keep_left ? reflector_place(n, sweep, step) : step * BAND) + me) = shared.reflector[me];
+}
+
+/// The same steps, for groups that may wait. Each draws the next sweep as it starts, and follows the sweep
+/// before it, which is running or done. `progress` starts at 0. It counts the sweeps drawn, and then the
+/// steps done in each.
+KERNEL chase_sweeps(Index n, MATRIX(band), ARRAY(Scalar, left), int keep_left, ARRAY(Scalar, right),
+                    int keep_right, ARRAY(int, progress)) {
+  LOCAL ChaseShared shared;
+  LOCAL int drawn;
+  const int me = local_id();
+  if (me == 0) drawn = atomic_count(&AT(progress, 0));
+  if (me < BAND) shared.reflector[me] = ZERO;
+  group_barrier();
+  const int sweep = drawn, steps = (int)((n - 2 - sweep) / BAND) + 1;
+  volatile GLOBAL int* done = &AT(progress, 1 + sweep);
+  for (int step = 0; step < steps; ++step) {
+    if (me == 0 && sweep > 0) await_count(done - 1, step + 2);
+    group_barrier();
+    chase_step(&shared, make_chase(n, &AT(band, 0), band_ld, &AT(right, 0), keep_right), sweep, step);
+    if (me < BAND && keep_left) AT(left, reflector_place(n, sweep, step) + me) = shared.reflector[me];
+    group_barrier();
+    // Another thread than the one that waits, so that the two overlap.
+    if (me == GROUP_SIZE - 1) {
+      device_fence();
+      *done = step + 1 < steps ? step + 1 : INT_MAX;
+    }
+  }
 }
 
 /// The band from BandReduction's triangles: those on the diagonal, above the adjoints of those beside them.

@@ -2,7 +2,7 @@
 // the macros IS_DOUBLE, IS_COMPLEX and GROUP_SIZE.
 //
 // A portable kernel assumes no warp width, uses at most 16 KiB of local memory, and never waits for another
-// group.
+// group. Those that do otherwise say so, and run only where the device allows it.
 
 #if IS_DOUBLE
 typedef double Real;
@@ -92,6 +92,17 @@ FUNCTION Real squared_modulus(Scalar a) { return real_part(times(conjugated(a), 
 FUNCTION int bounded_exponent(Real size) { return ilogb(fmin(fmax(size, REAL_MIN), 1 / REAL_MIN)); }
 FUNCTION Real power_of_two(int exponent) { return ldexp((Real)1, exponent); }
 
+/// Whether multiplying by this pivot's inverse is as good as dividing, even if a complex inverse squares it.
+FUNCTION bool is_safe_to_invert(Scalar pivot) {
+  const Real least = 4 * (IS_COMPLEX ? REAL_ROOT_OF_MIN : REAL_MIN / REAL_EPSILON);
+  return pivot_size(pivot) >= least && pivot_size(pivot) <= 1 / least;
+}
+/// For such a pivot. The correction makes the product as accurate as a division, and exact where that is.
+FUNCTION Scalar divided_by_inverse(Scalar x, Scalar pivot, Scalar inverse) {
+  const Scalar rough = times(x, inverse);
+  return plus_product(rough, minus_product(x, rough, pivot), inverse);
+}
+
 #define MATRIX_OF(Type, name) ARRAY(Type, name), Index name##_ld
 #define MATRIX(name) MATRIX_OF(Scalar, name)
 #define ENTRY(name, i, j) AT(name, (i) + (j) * name##_ld)
@@ -101,6 +112,23 @@ FUNCTION Real power_of_two(int exponent) { return ldexp((Real)1, exponent); }
 #define FOR_EACH_ENTRY(i, j, rows, cols)                 \
   for (Index j = group_y(); j < (cols); j += groups_y()) \
     FOR_EACH_ROW (i, rows)
+
+typedef struct {
+  Index top;
+  Index left;
+} Corner;
+
+/// Of this group's tile of a product with m rows. The tiles go across bands of rows, so that those in work
+/// share their factors in the cache.
+FUNCTION Corner tile_in_bands(Index m, int tile_rows, int tile_columns) {
+  const int band_height = 12;
+  const int down = (int)((m + tile_rows - 1) / tile_rows), across = groups_x() / down;
+  const int band = group_x() / across / band_height * band_height, height = min(band_height, down - band);
+  Corner corner;
+  corner.top = (Index)(band + (group_x() - band * across) % height) * tile_rows;
+  corner.left = (Index)((group_x() - band * across) / height) * tile_columns;
+  return corner;
+}
 
 /// I - tau v v^H, as LAPACK chooses it: v is the column times `inverse`, below a 1 in place of alpha.
 typedef struct {

@@ -5,7 +5,13 @@
 #define TRANSPOSE_TILE 16
 
 #define SLICE_ENTRIES 16
+#define TENSOR_THREADS 128
+#define TENSOR_TILE_ROWS 128
+#define TENSOR_TILE_COLUMNS 64
+#define PATCH_SIDE(is_complex, large) (((is_complex) ? 2 : 4) * ((large) ? 2 : 1))
 #define TRSM_COLUMNS 8
+#define TRSM_MOST_TEAMS 4
+#define TRSV_ROWS 64
 #define LASWP_COLUMNS 8
 #define LU_LEAF_WIDTH 16
 #define CHASE_BATCH 8
@@ -16,6 +22,11 @@
 #define CHOLESKY_WIDTH(size) ((size) == 16 ? 16 : 32)
 #define HOUSEHOLDER_WIDTH(size) ((size) == 16 ? 8 : 16)
 #define SVD_BAND(size) ((size) == 16 ? 16 : 32)
+
+// A thread of the LU's grid leaf holds one row, or the most.
+#define GRID_LEAF_MOST_ROWS 4
+#define GRID_LEAF_ENTRIES(size) (256 / (int)(size))
+#define GRID_LEAF_WIDTH(size, rows) ((size) == 4 && (rows) == 1 ? 32 : GRID_LEAF_ENTRIES(size) / (rows))
 
 // The values of Diag.
 #define DIAG_STORED 0

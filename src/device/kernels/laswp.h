@@ -42,3 +42,60 @@ KERNEL swap_rows(Index cols, MATRIX(a), Index count, ARRAY(int, pivots), int ori
     group_barrier();
   }
 }
+
+#define TRACE_BATCH 8
+
+/// Where each row's content comes from, after all the swaps. A thread follows one row back through them.
+KERNEL trace_swaps(Index rows, Index count, ARRAY(int, pivots), int origin, int backward,
+                   ARRAY(int, sources)) {
+  LOCAL int partners[GROUP_SIZE];
+  const Index row = (Index)group_x() * GROUP_SIZE + local_id();
+  const int step = backward ? 1 : -1, start = backward ? 0 : (int)count - 1;
+  int source = (int)min(row, rows - 1);
+  for (Index done = 0; done < count; done += GROUP_SIZE) {
+    const int first = start + step * (int)done, own = first + step * local_id();
+    // Past the end, a row swaps with itself.
+    const int partner = done + local_id() < count ? AT(pivots, own) - 1 - origin : own;
+    group_barrier();
+    partners[local_id()] = partner;
+    group_barrier();
+    for (int batch = 0; batch < GROUP_SIZE; batch += TRACE_BATCH) {
+      // Nearly always it is not, and these tests do not wait for each other.
+      bool is_named = (unsigned)(step * (source - first) - batch) < TRACE_BATCH;
+      UNROLL
+      for (int s = batch; s < batch + TRACE_BATCH; ++s) is_named |= source == partners[s];
+      if (!is_named) continue;
+      UNROLL
+      for (int s = batch; s < batch + TRACE_BATCH; ++s)
+        source = source == partners[s] ? first + step * s : source == first + step * s ? partners[s] : source;
+    }
+  }
+  if (row < rows) AT(sources, row) = source;
+}
+
+#define GATHER_BATCH 8
+
+FUNCTION void gather_batch(Index top, Index rows, GLOBAL const int* sources, GLOBAL const Scalar* from,
+                           GLOBAL Scalar* to, bool permutes) {
+  Scalar moving[GATHER_BATCH];
+  UNROLL
+  for (int s = 0; s < GATHER_BATCH; ++s) {
+    const Index i = top + s * GROUP_SIZE;
+    moving[s] = i < rows ? from[permutes ? sources[i] : i] : ZERO;
+  }
+  UNROLL
+  for (int s = 0; s < GATHER_BATCH; ++s) {
+    if (top + s * GROUP_SIZE < rows) to[top + s * GROUP_SIZE] = moving[s];
+  }
+}
+
+/// A group gathers a column at a time into its own column of `spare`, and copies it back.
+KERNEL permute_rows(Index rows, Index cols, MATRIX(a), ARRAY(int, sources), MATRIX(spare)) {
+  for (Index j = group_x(); j < cols; j += groups_x()) {
+    for (Index top = local_id(); top < rows; top += GATHER_BATCH * GROUP_SIZE)
+      gather_batch(top, rows, &AT(sources, 0), &ENTRY(a, 0, j), &ENTRY(spare, 0, group_x()), true);
+    group_barrier();
+    for (Index top = local_id(); top < rows; top += GATHER_BATCH * GROUP_SIZE)
+      gather_batch(top, rows, &AT(sources, 0), &ENTRY(spare, 0, group_x()), &ENTRY(a, 0, j), false);
+  }
+}

@@ -128,12 +128,6 @@ KERNEL factor_leaf_column(Index rows, int cols, int j, MATRIX(a), ARRAY(int, piv
   }
 }
 
-/// Whether multiplying by this pivot's inverse is as good as dividing, even if a complex inverse squares it.
-FUNCTION bool is_safe_to_invert(Scalar pivot) {
-  const Real least = 4 * (IS_COMPLEX ? REAL_ROOT_OF_MIN : REAL_MIN / REAL_EPSILON);
-  return pivot_size(pivot) >= least && pivot_size(pivot) <= 1 / least;
-}
-
 /// Makes a vendor's pivots count from `origin`, or factors `original` afresh if one of them was unsafe.
 KERNEL repair_vendor_leaf(Index rows, int cols, MATRIX(a), MATRIX(original), ARRAY(int, pivots), int origin) {
   LOCAL Candidate shared[GROUP_SIZE + SEARCHERS];

@@ -35,23 +35,25 @@ KERNEL reduce_lines(Index lines, Index line_length, ARRAY(Scalar, a), Index line
   }
 }
 
-/// A group a column of the upper triangle.
-KERNEL normalize_columns(Index n, MATRIX(r), Real least_length, MATRIX(normalized), MATRIX(extremes)) {
+/// A group a column of the upper triangle, whose diagonal starts in row `origin`.
+KERNEL normalize_columns(Index n, Index origin, MATRIX(r), Real least_length, MATRIX(normalized),
+                         MATRIX(extremes)) {
   LOCAL Real partial[GROUP_SIZE];
   LOCAL Real above[GROUP_SIZE];
   LOCAL int exponent;
   const int me = local_id();
   for (Index j = group_x(); j < n; j += groups_x()) {
+    const Index last = origin + j;
     if (me == 0) exponent = bounded_exponent(least_length);
     group_barrier();
     Real largest = 0;
-    for (Index i = me; i < j; i += GROUP_SIZE) largest = fmax(largest, largest_part(ENTRY(r, i, j)));
+    for (Index i = me; i < last; i += GROUP_SIZE) largest = fmax(largest, largest_part(ENTRY(r, i, j)));
     above[me] = largest;
-    atomic_maximum(&exponent, bounded_exponent(fmax(largest, largest_part(ENTRY(r, j, j)))));
+    atomic_maximum(&exponent, bounded_exponent(fmax(largest, largest_part(ENTRY(r, last, j)))));
     group_barrier();
     const Real scale = power_of_two(-exponent);
     Real squares = 0;
-    for (Index i = me; i <= j; i += GROUP_SIZE) squares += squared_modulus(scaled(ENTRY(r, i, j), scale));
+    for (Index i = me; i <= last; i += GROUP_SIZE) squares += squared_modulus(scaled(ENTRY(r, i, j), scale));
     partial[me] = squares;
     group_barrier();
     for (int gap = GROUP_SIZE / 2; gap > 0; gap /= 2) {
@@ -60,10 +62,10 @@ KERNEL normalize_columns(Index n, MATRIX(r), Real least_length, MATRIX(normalize
       group_barrier();
     }
     const Real factor = 1 / fmax(fmax(sqrt(partial[0]), least_length * scale), REAL_MIN);
-    for (Index i = me; i <= j; i += GROUP_SIZE) {
+    for (Index i = me; i <= last; i += GROUP_SIZE) {
       const Scalar x = scaled(scaled(ENTRY(r, i, j), scale), factor);
       ENTRY(normalized, i, j) = x;
-      if (i == j) ENTRY(extremes, j, 0) = x;
+      if (i == last) ENTRY(extremes, j, 0) = x;
     }
     if (me == 0) ENTRY(extremes, j, 1) = make_scalar(above[0] * scale * factor, 0);
   }

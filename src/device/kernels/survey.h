@@ -13,9 +13,10 @@ FUNCTION Extremes widened(Extremes seen, Real part) {
   return seen;
 }
 
-/// Merges what it sees into the survey at `survey + stride_in_y * group_y()`.
+/// Merges what it sees into the survey at `survey + stride_in_y * group_y()`. A group has a team for each of
+/// several short columns.
 KERNEL survey_matrix(Index rows, Index cols, MATRIX(a), Index lowest, Index highest, ARRAY(int, survey),
-                     Index stride_in_y) {
+                     Index stride_in_y, int teams) {
   LOCAL int words[SURVEY_WORDS];
   if (local_id() < SURVEY_WORDS) words[local_id()] = 0;
   group_barrier();
@@ -24,10 +25,11 @@ KERNEL survey_matrix(Index rows, Index cols, MATRIX(a), Index lowest, Index high
   seen.largest = 0;
   seen.smallest = REAL_MAX;
   int fault = 0;
-  const Index stride = (Index)groups_x() * GROUP_SIZE;
-  for (Index j = group_y(); j < cols; j += groups_y()) {
+  const int team_size = GROUP_SIZE / teams;
+  const Index stride = (Index)groups_x() * team_size;
+  for (Index j = group_y() * teams + local_id() / team_size; j < cols; j += groups_y() * teams) {
     const Index begin = max(j - highest, (Index)0), end = min(j - lowest + 1, rows);
-    const Index first = begin + (Index)group_x() * GROUP_SIZE + local_id();
+    const Index first = begin + (Index)group_x() * team_size + local_id() % team_size;
     for (Index i = first; i < end; i += SURVEY_BATCH * stride) {
       Scalar x[SURVEY_BATCH];
       UNROLL

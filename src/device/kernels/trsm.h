@@ -33,16 +33,18 @@ FUNCTION void solve_block(LOCAL_POINTER Scalar* column, LOCAL_POINTER const Scal
   for (int k = 0; k < TRSM_STEP; ++k) column[k * TRSM_COLUMNS] = y[k];
 }
 
-/// Forward substitution with a triangle of order n <= GROUP_SIZE. A thread holds one row of the group's
-/// columns of B. Each round, a thread a column solves the next diagonal block, and all rows below take the
-/// update.
-KERNEL substitute(int n, Index cols, ARRAY(Scalar, a), Index row_stride, Index column_stride, int conjugate,
-                  int diag, ARRAY(Scalar, diagonal), Index diagonal_stride, ARRAY(Scalar, b), Index b_stride,
-                  Index b_ld) {
+/// Forward substitution with a triangle of order n <= GROUP_SIZE / teams. A thread holds one row of its
+/// team's columns of B. Each round, a thread a column solves the next diagonal block, and all rows below take
+/// the update.
+KERNEL substitute(Index order, Index cols, ARRAY(Scalar, a), Index row_stride, Index column_stride,
+                  int conjugate, int diag, ARRAY(Scalar, diagonal), Index diagonal_stride, ARRAY(Scalar, b),
+                  Index b_stride, Index b_ld, int teams) {
   LOCAL Scalar block[TRSM_BLOCK];
-  LOCAL Scalar solved[2][TRSM_STEP][TRSM_COLUMNS];  // two, so that a round needs no barrier at its end
-  const int me = local_id();
-  const Index left = (Index)group_x() * TRSM_COLUMNS;
+  // Two, so that a round needs no barrier at its end. The spare row puts the teams on different banks.
+  LOCAL Scalar solved[2][TRSM_MOST_TEAMS][TRSM_STEP + 1][TRSM_COLUMNS];
+  const int n = (int)order, thread = local_id(), me = thread % (GROUP_SIZE / teams),
+            team = thread / (GROUP_SIZE / teams);
+  const Index first = (Index)group_x() * teams * TRSM_COLUMNS, left = first + team * TRSM_COLUMNS;
 
   Scalar x[TRSM_COLUMNS];
   UNROLL
@@ -58,12 +60,12 @@ KERNEL substitute(int n, Index cols, ARRAY(Scalar, a), Index row_stride, Index c
     const bool below = me >= top + TRSM_STEP && me < n;
     UNROLL
     for (int s = 0; s < TRSM_BLOCK_SHARE; ++s) {
-      if (me + s * GROUP_SIZE < TRSM_BLOCK)
-        block[me + s * GROUP_SIZE] = conjugate ? conjugated(share[s]) : share[s];
+      if (thread + s * GROUP_SIZE < TRSM_BLOCK)
+        block[thread + s * GROUP_SIZE] = conjugate ? conjugated(share[s]) : share[s];
     }
     if (in_block) {
       UNROLL
-      for (int c = 0; c < TRSM_COLUMNS; ++c) solved[side][me - top][c] = x[c];
+      for (int c = 0; c < TRSM_COLUMNS; ++c) solved[side][team][me - top][c] = x[c];
     }
     // These loads travel while the block is solved.
     load_block_share(share, &AT(a, 0), row_stride, column_stride, &AT(diagonal, 0), diagonal_stride,
@@ -74,27 +76,28 @@ KERNEL substitute(int n, Index cols, ARRAY(Scalar, a), Index row_stride, Index c
     for (int k = 0; k < TRSM_STEP; ++k) l[k] = below ? entry[k * column_stride] : ZERO;
     group_barrier();
 
-    if (me < TRSM_COLUMNS && left + me < cols) {
+    if (thread < teams * TRSM_COLUMNS && first + thread < cols) {
+      LOCAL_POINTER Scalar* column = &solved[side][thread / TRSM_COLUMNS][0][thread % TRSM_COLUMNS];
       // Each kind of diagonal gets code of its own: without branches, loads can run ahead of the arithmetic.
       if (diag == DIAG_UNIT) {
-        solve_block(&solved[side][0][me], block, DIAG_UNIT, n - top);
+        solve_block(column, block, DIAG_UNIT, n - top);
       } else if (diag == DIAG_RECIPROCAL) {
-        solve_block(&solved[side][0][me], block, DIAG_RECIPROCAL, n - top);
+        solve_block(column, block, DIAG_RECIPROCAL, n - top);
       } else {
-        solve_block(&solved[side][0][me], block, DIAG_STORED, n - top);
+        solve_block(column, block, DIAG_STORED, n - top);
       }
     }
     group_barrier();
 
     if (in_block) {
       UNROLL
-      for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = solved[side][me - top][c];
+      for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = solved[side][team][me - top][c];
     } else if (below) {
       UNROLL
       for (int k = 0; k < TRSM_STEP; ++k) {
         const Scalar factor = conjugate ? conjugated(l[k]) : l[k];
         UNROLL
-        for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = minus_product(x[c], factor, solved[side][k][c]);
+        for (int c = 0; c < TRSM_COLUMNS; ++c) x[c] = minus_product(x[c], factor, solved[side][team][k][c]);
       }
     }
   }

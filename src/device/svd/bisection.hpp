@@ -18,6 +18,7 @@ class Bisection {
   /// `entries` are the diagonal and the entries beside it, in turns, and a last 0. The values come from the
   /// largest down.
   Matrix<R> run(std::span<const R> entries) {
+    const Step step(lane_, "SVD values");
     const R largest = std::abs(std::ranges::max(entries, {}, [](R x) { return std::abs(x); }));
     const int exponent = largest == 0 ? 0 : std::ilogb(largest);
     std::vector<R> scaled(entries.size());

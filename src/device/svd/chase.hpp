@@ -19,7 +19,8 @@ class BulgeChase {
         storage_(lane.take<T>(3 * width * n)),
         left_(lane.take<T>(width * (keeps_q ? reflector_count() : steps()))),
         right_(lane.take<T>(keeps_p ? width * reflector_count() : 0)),
-        entries_(lane.take<Real<T>>(2 * n)) {}
+        entries_(lane.take<Real<T>>(2 * n)),
+        progress_(lane.take<int>(lane.tuning().groups_wait && lane.tuning().chase_waits ? n : 0)) {}
 
   /// A matrix of zeros for the band to be written to. Only the entries within reach of a bulge exist.
   Matrix<T> cleared_band() {
@@ -29,20 +30,15 @@ class BulgeChase {
 
   /// Gives the diagonal and the entries beside it, in turns, and a last 0. Waits for the device.
   std::vector<Real<T>> run() {
-    for (Index wave = 0; wave <= 2 * (n_ - 2); ++wave) {
-      // Step k of sweep s exists if s + 1 + k width < n.
-      const Index last = wave / 2;
-      const Index first = std::max<Index>(0, ceil_div(wave * width - n_ + 2, 2 * width - 1));
-      if (first > last) continue;
-      lane_.launch<T>(Kernel::chase_wave, {last - first + 1}, n_, wave, last, band(), left_.data,
-                      int{keeps_q_}, right_.data, int{keeps_p_});
-    }
+    const Step step(lane_, "SVD chase");
+    progress_.empty() ? chase_in_waves() : chase_in_sweeps();
     lane_.launch<T>(Kernel::gather_bidiagonal, entry_grid(lane_, 2 * n_, 1), n_, band(), entries_.data);
     return lane_.download<Real<T>>(entries_);
   }
 
   /// Multiplies each row, taken as a vector, by Q or by P.
   void apply(Side side, Matrix<T> rows) {
+    const Step step(lane_, "SVD apply chase");
     // Long runs pass over the rows less often, and short ones give a small matrix more groups.
     const Index run =
         round_up(std::min(lane_.tuning().svd_sweeps_a_run, std::max(n_ / 24, width)), CHASE_BATCH);
@@ -58,6 +54,27 @@ class BulgeChase {
   }
 
  private:
+  void chase_in_waves() {
+    for (Index wave = 0; wave <= 2 * (n_ - 2); ++wave) {
+      // Step k of sweep s exists if s + 1 + k width < n.
+      const Index last = wave / 2;
+      const Index first = std::max<Index>(0, ceil_div(wave * width - n_ + 2, 2 * width - 1));
+      if (first > last) continue;
+      lane_.launch<T>(Kernel::chase_wave, {last - first + 1}, n_, wave, last, band(), left_.data,
+                      int{keeps_q_}, right_.data, int{keeps_p_});
+    }
+  }
+
+  void chase_in_sweeps() {
+    ++lane_.counters().chases_in_sweeps;
+    fill(lane_, progress_, 0);
+    const Index at_once = lane_.tuning().svd_sweeps_a_launch;
+    for (Index left = n_ - 1; left > 0; left -= at_once) {
+      lane_.launch<T>(Kernel::chase_sweeps, {std::min(left, at_once)}, n_, band(), left_.data, int{keeps_q_},
+                      right_.data, int{keeps_p_}, progress_.data);
+    }
+  }
+
   /// Of the first sweep, which is the longest.
   Index steps() const { return ceil_div(n_ - 1, width); }
   Index reflector_count() const { return steps() * (n_ - 1) - steps() * (steps() - 1) / 2 * width; }
@@ -72,6 +89,7 @@ class BulgeChase {
   Matrix<T> left_;
   Matrix<T> right_;
   Matrix<Real<T>> entries_;
+  Matrix<int> progress_;
 };
 
 }  // namespace lapwing::device

@@ -41,6 +41,7 @@ class Svd {
  private:
   void find_vectors(DivideAndConquer<R>& vectors, const std::vector<R>& bidiagonal, Matrix<T> U,
                     Matrix<T> VT) {
+    const Step step(main_, "SVD vectors");
     vectors.run(bidiagonal);
     if (!U.empty()) {
       const Matrix<T> turned = scratch_.row_range({0, U.rows});

@@ -161,16 +161,17 @@ void normalize_columns(Host& /*on*/, Input<T> R, Real<T> least_length, Matrix<T>
                        Matrix<T> extremes) {
   using Figures = std::numeric_limits<Real<T>>;
   for (Index j = 0; j < R.cols; ++j) {
+    const Index last = R.rows - R.cols + j;
     Extremes<Real<T>> above;
-    widen(above, reinterpret_cast<const Real<T>*>(&R.at(0, j)), Complex<T> ? 2 * j : j);
-    const Real<T> largest = std::max({least_length, above.largest, std::abs(std::real(R.at(j, j)))});
+    widen(above, reinterpret_cast<const Real<T>*>(&R.at(0, j)), Complex<T> ? 2 * last : last);
+    const Real<T> largest = std::max({least_length, above.largest, std::abs(std::real(R.at(last, j)))});
     const Real<T> scale = 1 / std::clamp(largest, Figures::min(), 1 / Figures::min());
     double squares = 0;
-    for (Index i = 0; i <= j; ++i) squares += std::norm(R.at(i, j) * scale);
+    for (Index i = 0; i <= last; ++i) squares += std::norm(R.at(i, j) * scale);
     const Real<T> factor =
         1 / std::max({static_cast<Real<T>>(std::sqrt(squares)), least_length * scale, Figures::min()});
-    for (Index i = 0; i <= j; ++i) normalized.at(i, j) = R.at(i, j) * scale * factor;
-    extremes.at(j, 0) = normalized.at(j, j);
+    for (Index i = 0; i <= last; ++i) normalized.at(i, j) = R.at(i, j) * scale * factor;
+    extremes.at(j, 0) = normalized.at(last, j);
     extremes.at(j, 1) = above.largest * scale * factor;
   }
 }

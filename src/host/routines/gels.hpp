@@ -9,14 +9,6 @@
 
 namespace lapwing {
 
-/// B = F^+ B for a tall F = Q R, with the residual's coordinates below it.
-template <class On, class Orthogonal, Scalar T>
-void solve_least_squares(On& on, Orthogonal& Q, Input<T> factors, Input<T> tau, Matrix<T> B) {
-  const Range top{0, factors.cols};
-  Q.apply(Side::left, Op::adjoint, factors, tau, B);
-  trsm(on, Triangle<T>{{factors(top, top)}, Uplo::upper}, B.row_range(top));
-}
-
 /// B = the shortest X with F^H X = the top of B.
 template <class On, class Orthogonal, Scalar T>
 void solve_least_norm(On& on, Orthogonal& Q, Input<T> factors, Input<T> tau, Matrix<T> B) {
@@ -61,21 +53,34 @@ Outcome solve_by_qr(Route& route, const Operand<T>& matrix, bool wide, Op op, co
   const Shifts of_sides =
       shift_sides(route, B.view().row_range(given), route.read(of_b), route.read(of_a), of_equations);
 
-  auto Q = route.template prepare_q<T>(length, top.end, B.view().cols);
+  // A few right-hand sides go along with the factorization, in a copy, since the rank is not yet known.
+  constexpr Index most_carried = 64;
+  const bool carries = std::same_as<Route, GpuRoute> && overdetermined && !F.overlaps() &&
+                       B.view().cols <= std::min(most_carried, top.end);
+  const Matrix<T> carried = copy_of(route, carries ? B.view() : Matrix<const T>{});
+  auto Q = route.template prepare_q<T>(length, carries ? 0 : top.end, B.view().cols);
   RankTest<Route, T> rank(route, top.end);
   route.template reserve_products<T>(top.end, B.view().cols, top.end);
 
+  // A wide matrix is the conjugate of F^H, so its equations are conjugated.
+  const Mirror conjugation{.real_axis = wide};
+  const auto prepare = [&](Matrix<T> X) {
+    scale(route.on(), X.row_range(given), whole_matrix, 0, of_sides.forth, of_equations);
+    mirror(route.on(), X.row_range(given), conjugation);
+  };
+  if (carries) {
+    prepare(carried);
+    qr.carry(carried);
+  }
   F.finish(qr, tau, {.of_columns = shifts.forth});
   const Matrix<T> factors = F.writable();
   const Dependence dependence = rank.run(factors(top, top), length);
   if (dependence.column == 0) {
     const Matrix<T> X = B.writable();
-    // A wide matrix is the conjugate of F^H, so its equations are conjugated.
-    const Mirror conjugation{.real_axis = wide};
-    scale(route.on(), X.row_range(given), whole_matrix, 0, of_sides.forth, of_equations);
-    mirror(route.on(), X.row_range(given), conjugation);
+    carries ? copy(route.on(), carried, X) : prepare(X);
     if (overdetermined) {
-      solve_least_squares(route.on(), Q, factors, tau, X);
+      if (!carries) Q.apply(Side::left, Op::adjoint, factors, tau, X);
+      trsm(route.on(), Triangle<T>{{factors(top, top)}, Uplo::upper}, X.row_range(top));
     } else {
       solve_least_norm(route.on(), Q, factors, tau, X);
     }

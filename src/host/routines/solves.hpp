@@ -23,10 +23,16 @@ void substitute_twice(On& on, Triangle<T> lower, Triangle<T> upper, Matrix<const
 template <class On, Scalar T>
 void solve_with_lu(On& on, Triangle<T> lower, Triangle<T> upper, Matrix<const Pivot> pivots, Matrix<T> B) {
   if constexpr (std::same_as<On, cpu::Host>) {
-    // OpenBLAS gives each thread its own columns for all three steps.
+    // Both give each thread its own columns for all three steps.
     constexpr Index least_columns = 64;
-    if (B.cols >= least_columns && lower.uplo == Uplo::lower &&
-        cpu::diagonal_is_safe_to_invert(upper.square.stored)) {
+    const bool is_wide = B.cols >= least_columns && lower.uplo == Uplo::lower;
+    if constexpr (!Complex<T>) {
+      if (is_wide && B.rows <= cpu::largest_tiny_order && upper.square.op == Op::none) {
+        cpu::solve_with_tiny_lu(upper.square.stored, pivots, B);
+        return;
+      }
+    }
+    if (is_wide && cpu::diagonal_is_safe_to_invert(upper.square.stored)) {
       cpu::lapack_getrs(upper.square, pivots, B);
       return;
     }

@@ -1,0 +1,175 @@
+// A product of real doubles on NVIDIA's tensor cores, at compute capability 9.0. It takes any alignment.
+//
+// Each of a group's four warps holds a patch of 64 x 32. One instruction adds to 16 x 8 entries the products
+// of four steps of the depth, a quad. Two groups share a unit, so that one multiplies while the other stores.
+#if HAS_TENSOR_CORES && IS_DOUBLE && !IS_COMPLEX
+
+#define STAGES 3
+#define STAGE_DEPTH 8
+#define STAGE_PITCH (TENSOR_TILE_ROWS + TENSOR_TILE_COLUMNS + 4)
+#define STAGE_SIZE (STAGE_DEPTH * STAGE_PITCH)
+#define FEEDERS (TENSOR_THREADS / STAGE_DEPTH)  // for each step of the depth
+
+/// The lines of A come before those of B. The padding and the skew keep each half of a warp on different
+/// banks, whichever way it runs.
+FUNCTION int staged_place(int depth, int line) { return depth * STAGE_PITCH + depth / 4 * 2 + line; }
+
+/// A thread's part in moving a factor to local memory: some lines, FEEDERS apart, at one step of the depth.
+typedef struct {
+  GLOBAL const double* next;
+  Index line_stride;
+  Index stage_stride;
+  int lines_left;
+  int depth_left;
+  int place;
+} Feed;
+
+/// `along_depth` tells that the lines are contiguous.
+FUNCTION Feed make_feed(GLOBAL const double* factor, Index ld, bool along_depth, Index first_line,
+                        Index lines, Index first_depth, int depths, int first_place) {
+  const int depth = along_depth ? local_id() % STAGE_DEPTH : local_id() / FEEDERS;
+  const int line = along_depth ? local_id() / STAGE_DEPTH : local_id() % FEEDERS;
+  const Index line_stride = along_depth ? ld : 1, depth_stride = along_depth ? 1 : ld;
+  Feed feed;
+  feed.next = factor + (first_line + line) * line_stride + (first_depth + depth) * depth_stride;
+  feed.line_stride = FEEDERS * line_stride;
+  feed.stage_stride = STAGE_DEPTH * depth_stride;
+  feed.lines_left = (int)(lines - first_line) - line;
+  feed.depth_left = depths - depth;
+  feed.place = staged_place(depth, first_place + line);
+  return feed;
+}
+
+/// Entries beyond the factor are not read, and arrive as zeros.
+FUNCTION void start_copies(Feed* feed, const int lines, LOCAL_POINTER double* stage) {
+  const int present = feed->depth_left > 0 ? feed->lines_left : 0;
+  const unsigned target = local_address(stage + feed->place);
+  UNROLL
+  for (int s = 0; s < lines / FEEDERS; ++s) {
+    asm volatile(
+        "{ .reg .pred absent; setp.le.s32 absent, %2, %3;"
+        "  cp.async.ca.shared.global.L2::256B [%0], [%1], 8, absent; }" ::"r"(target + 8 * s * FEEDERS),
+        "l"(feed->next + s * feed->line_stride), "r"(present), "r"(s * FEEDERS));
+  }
+  feed->next += feed->stage_stride;
+  feed->depth_left -= STAGE_DEPTH;
+}
+
+FUNCTION void start_stage(Feed* of_a, Feed* of_b, LOCAL_POINTER double* stage) {
+  start_copies(of_a, TENSOR_TILE_ROWS, stage);
+  start_copies(of_b, TENSOR_TILE_COLUMNS, stage);
+  asm volatile("cp.async.commit_group;");
+}
+
+/// A thread's operands for one quad.
+typedef struct {
+  double a[8];
+  double b[4];
+} Quad;
+
+FUNCTION int patch_top() { return local_id() / 32 % 2 * 64; }
+FUNCTION int patch_left() { return local_id() / 64 * 32; }
+
+FUNCTION Quad read_quad(LOCAL_POINTER const double* stage, int quad) {
+  LOCAL_POINTER const double* first = stage + staged_place(4 * quad + local_id() % 4, local_id() % 32 / 4);
+  Quad operands;
+  UNROLL
+  for (int i = 0; i < 8; ++i) operands.a[i] = first[patch_top() + 8 * i];
+  UNROLL
+  for (int j = 0; j < 4; ++j) operands.b[j] = first[TENSOR_TILE_ROWS + patch_left() + 8 * j];
+  return operands;
+}
+
+/// A thread's sums are in rows 8 apart, and in pairs of columns 8 apart.
+FUNCTION void add_quad(double (*sums)[8], Quad operands) {
+  UNROLL
+  for (int j = 0; j < 8; j += 2) {
+    UNROLL
+    for (int i = 0; i < 8; i += 2) {
+      asm volatile(
+          "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, "
+          "%3};"
+          : "+d"(sums[j][i]), "+d"(sums[j + 1][i]), "+d"(sums[j][i + 1]), "+d"(sums[j + 1][i + 1])
+          : "d"(operands.a[i]), "d"(operands.a[i + 1]), "d"(operands.b[j / 2]));
+    }
+  }
+}
+
+/// A predicate keeps the loop in one block, within which the compiler mixes loads with arithmetic.
+FUNCTION void prefetch_if(bool condition, GLOBAL const double* entry) {
+  asm volatile("{ .reg .pred go; setp.ne.s32 go, %1, 0; @go prefetch.global.L2 [%0]; }" ::"l"(entry),
+               "r"((int)condition));
+}
+
+FUNCTION void store_tile(double (*sums)[8], double alpha, double beta, GLOBAL double* c, Index ld, int rows,
+                         int cols) {
+  const int row = patch_top() + local_id() % 32 / 4, column = patch_left() + local_id() % 4 * 2;
+  UNROLL
+  for (int first = 0; first < 8; first += 4) {
+    // All loads come before the first store, which the compiler must assume could change them.
+    double before[4][8];
+    UNROLL
+    for (int j = first; j < first + 4; ++j) {
+      const int at = column + j / 2 * 8 + j % 2;
+      UNROLL
+      for (int i = 0; i < 8; ++i)
+        before[j - first][i] = beta != 0 && row + 8 * i < rows && at < cols ? c[row + 8 * i + at * ld] : 0;
+    }
+    UNROLL
+    for (int j = first; j < first + 4; ++j) {
+      const int at = column + j / 2 * 8 + j % 2;
+      UNROLL
+      for (int i = 0; i < 8; ++i) {
+        if (row + 8 * i < rows && at < cols)
+          c[row + 8 * i + at * ld] = alpha * sums[j][i] + beta * before[j - first][i];
+      }
+    }
+  }
+}
+
+#endif
+
+/// A group a tile. Slice y of the depth goes to the n columns of c from y n on.
+KERNEL_OF(TENSOR_THREADS, 2)
+multiply_by_tensor_cores(Index m, Index n, Index k, Index slice_depth, Scalar alpha, MATRIX(a), int op_a,
+                         MATRIX(b), int op_b, Scalar beta, MATRIX(c)) {
+#if HAS_TENSOR_CORES && IS_DOUBLE && !IS_COMPLEX
+  LOCAL double stages[STAGES][STAGE_SIZE];
+  const Corner corner = tile_in_bands(m, TENSOR_TILE_ROWS, TENSOR_TILE_COLUMNS);
+  const Index first_depth = group_y() * slice_depth;
+  const int depths = (int)min(slice_depth, k - first_depth), rows = (int)(m - corner.top),
+            cols = (int)(n - corner.left);
+  GLOBAL double* tile = &ENTRY(c, corner.top, group_y() * n + corner.left);
+
+  Feed of_a = make_feed(&AT(a, 0), a_ld, op_a != OP_NONE, corner.top, m, first_depth, depths, 0);
+  Feed of_b =
+      make_feed(&AT(b, 0), b_ld, op_b == OP_NONE, corner.left, n, first_depth, depths, TENSOR_TILE_ROWS);
+  start_stage(&of_a, &of_b, stages[0]);
+  start_stage(&of_a, &of_b, stages[1]);
+  double sums[8][8];
+  Quad second;
+  UNROLL
+  for (int e = 0; e < 64; ++e) sums[e / 8][e % 8] = second.a[e % 8] = second.b[e % 4] = 0;
+
+  // The last stages bring the tile into the cache, 16 rows a thread.
+  const int own_column = local_id() / 2;
+  const int prefetched_rows = beta != 0 && own_column < cols ? min(TENSOR_TILE_ROWS, rows) : 0;
+  // Each quad is multiplied while the next is read.
+#pragma unroll 1
+  for (int left = (depths - 1) / STAGE_DEPTH, now = 0; left >= 0;
+       --left, now = now == STAGES - 1 ? 0 : now + 1) {
+    asm volatile("cp.async.wait_group 1;" ::: "memory");
+    group_barrier();
+    const Quad first = read_quad(stages[now], 0);
+    start_stage(&of_a, &of_b, stages[now == 0 ? STAGES - 1 : now - 1]);
+    add_quad(sums, second);
+    second = read_quad(stages[now], 1);
+    const int row = 32 * left + 16 * (local_id() % 2);
+    prefetch_if(row < prefetched_rows, tile + row + own_column * c_ld);
+    add_quad(sums, first);
+  }
+  add_quad(sums, second);
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  store_tile(sums, alpha, beta, tile, c_ld, rows, cols);
+#endif
+}

@@ -1,0 +1,104 @@
+// The kernels whose groups wait for each other. PoCL runs a group a thread, so CTest gives this suite more
+// threads.
+#include <thread>
+
+#include "support/fixture.hpp"
+
+namespace lapwing::test {
+namespace {
+
+class OnWaitingDevice : public OnSite {
+ protected:
+  void SetUp() override {
+    OnSite::SetUp();
+    if (IsSkipped()) return;
+    ctx_ = open_waiting();
+    rig.ctx = ctx_.get();
+    if (!gpu()->tuning.groups_wait) GTEST_SKIP() << "its groups cannot wait, or too few run at once";
+  }
+
+  ContextHandle open_waiting() const {
+    ContextHandle ctx = open_route(GetParam().route);
+    device::Context& own = *lapwing_internal_gpu(ctx.get());
+    own.tuning.register_leaf = own.tuning.vendor_leaf = false;
+    own.tuning.svd_sweeps_a_launch = 50;
+    if (is_pocl(own) && own.device->info().units > 2) {
+      own.tuning.groups_wait = true;
+      own.tuning.grid_leaf_most_groups = 2;
+    }
+    return ctx;
+  }
+
+  Index group() const { return gpu()->device->info().group_size; }
+  /// That the grid leaf holds with one row a thread.
+  Index most_rows() const {
+    return group() *
+           std::min({gpu()->tuning.grid_leaf_most_groups, group(), Index{gpu()->device->info().units}});
+  }
+
+ private:
+  ContextHandle ctx_;
+};
+
+LAPWING_SUITE_OF(OnWaitingDevice, Waiting, gpu_devices_in_every_precision());
+
+TEST_P(Waiting, GridLeafGivesLapacksPivotsAtEveryHeight) {
+  for (const Index m : {Index{21}, group() + 1, most_rows(), most_rows() + 1, 4 * most_rows()}) {
+    SCOPED_TRACE(text("m = ", m));
+    Dense A = draw.gaussian(m, 19);
+    std::fill_n(&A(0, 17), m, 0);
+    A(m - 1, 0) = A(m / 2, 0) = 7;
+    gpu()->counters = {};
+    const Solved solved = rig.getrf(A);
+    EXPECT_EQ(solved.result, singular_at(18));
+    expect_factors(A, solved);
+    EXPECT_EQ(solved.ipiv.front(), m / 2 + 1);
+    EXPECT_GT(gpu()->counters.grid_leaves, 0);
+    EXPECT_EQ(gpu()->counters.tall_leaves, 0);
+  }
+}
+
+TEST_P(Waiting, GridLeafTellsPivotsOfDifferentGroupsApartByTheirLastBit) {
+  Dense A(2 * group(), 1, 1);
+  A(A.rows - 3, 0) = 1 + 2 * limit.epsilon;
+  EXPECT_EQ(rig.getrf(A).ipiv, Swaps{as_int(A.rows - 2)});
+}
+
+TEST_P(Waiting, ChainSolvesEveryTriangle) {
+  const Index n = group() + 70;
+  const Dense A = draw.rounded(identity(n) - 0.02 * draw.gaussian(n, n));
+  const Dense B = draw.gaussian(n, 2);
+  for (const std::string form : {"LNU", "UNN", "UCN", "LTU"}) {
+    const Dense X = rig.trtrs(form[0], form[1], form[2], triangle(form[0], form[2], A, NAN), B).value;
+    expect_solution(apply(form[1], triangle(form[0], form[2], A)), X, B);
+  }
+  EXPECT_EQ(gpu()->counters.chains, 4);
+}
+
+TEST_P(Waiting, SweepsGiveAnSvd) {
+  const Dense A = draw.gaussian(99, 99);
+  expect_svd(A, rig.gesvd('S', 'S', A));
+  EXPECT_EQ(gpu()->counters.chases_in_sweeps, 1);
+}
+
+TEST_P(Waiting, ContextsThatEachFillTheDeviceDoNotBlockEachOther) {
+  if (!on_real_gpu() || precision != Precision::s) GTEST_SKIP() << "run on GPUs, in s";
+  const Dense A = draw.gaussian(most_rows(), 200);
+  const Solved alone = rig.getrf(A);
+  ASSERT_EQ(alone.result, success);
+  std::array<std::jthread, 6> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      const ContextHandle own = open_waiting();
+      const Rig mine{own.get(), precision, true};
+      const Array a(mine, A);
+      const PivotArray ipiv(mine, A.cols);
+      EXPECT_EQ(mine.getrf(A.rows, A.cols, a, ipiv), success);
+      EXPECT_EQ(ipiv.get(), alone.ipiv);
+      for (int round = 0; round < 100; ++round) EXPECT_EQ(mine.getrf(A.rows, A.cols, a, ipiv), success);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace lapwing::test
