@@ -63,6 +63,17 @@ TEST_P(Kernels, OfTheSvd) {
   expect_gelsd_solves(ones, draw.gaussian(3, 1), 1);
 }
 
+TEST_P(Kernels, OfProductsAndNorms) {
+  const Dense A(19, 17, 2);
+  const int shift = by_precision(600, 80);
+  EXPECT_EQ(
+      rig.gemm('T', 'N', std::ldexp(1, -shift), shifted(A, shift), shifted(A, shift), 0, Dense(17, 17)).value,
+      shifted(Dense(17, 17, 4 * 19), shift));
+  EXPECT_EQ(rig.lange('1', A).second, 2 * 19);
+  EXPECT_EQ(rig.lange('I', A).second, 2 * 17);
+}
+
+// This comes last: Oclgrind loses track of what is initialized once a context has given its memory back.
 TEST_P(Kernels, OfLargeProducts) {
   if (gpu() == nullptr || !GetParam().route.ends_with("Portable"))
     GTEST_SKIP() << "one route a device is enough";
@@ -75,19 +86,9 @@ TEST_P(Kernels, OfLargeProducts) {
     own.tuning.tensor_cores = by == device::Multiplier::tensor_cores;
     if (own.tuning.tensor_cores && !own.device->info().has_tensor_cores) continue;
     own.tuning.large_products.fill(by);
-    EXPECT_EQ(rig.gemm('N', 'N', 1, Dense(19, 17, 2), Dense(17, 7, 3), 1, Dense(19, 7, 1)).value,
-              Dense(19, 7, 103));
+    EXPECT_EQ(rig.gemm('N', 'N', 1, Dense(19, 9, 2), Dense(9, 7, 3), 1, Dense(19, 7, 1)).value,
+              Dense(19, 7, 55));
   }
-}
-
-TEST_P(Kernels, OfProductsAndNorms) {
-  const Dense A(19, 17, 2);
-  const int shift = by_precision(600, 80);
-  EXPECT_EQ(
-      rig.gemm('T', 'N', std::ldexp(1, -shift), shifted(A, shift), shifted(A, shift), 0, Dense(17, 17)).value,
-      shifted(Dense(17, 17, 4 * 19), shift));
-  EXPECT_EQ(rig.lange('1', A).second, 2 * 19);
-  EXPECT_EQ(rig.lange('I', A).second, 2 * 17);
 }
 
 }  // namespace

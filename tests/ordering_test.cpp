@@ -32,11 +32,12 @@ void expect_every_wait_matters(const Factor& factor, Index first_wait, Index idl
 // Two waits a panel: the side's for its columns, and the main's for its factors.
 
 TEST_P(Ordering, OfTheLu) {
-  const Dense A = draw.gaussian(76, 76);
+  // Stale or poisoned pivots would send the swaps out of bounds. So every pivot is in the last row, and the
+  // waits stay until both panels' buffers have had some. The last wait precedes no work.
+  Dense A = draw.gaussian(76, 76);
+  for (Index j = 0; j < A.cols; ++j) A((j + A.rows - 1) % A.rows, j) = 100;
   expect_factors(A, rig.getrf(A));
-  // The waits before the first panel is stored stay, since poisoned pivots would send the swaps out of
-  // bounds. The last precedes no work.
-  expect_every_wait_matters([&](const Rig& on) { return on.getrf(A); }, 3, 1);
+  expect_every_wait_matters([&](const Rig& on) { return on.getrf(A); }, 4, 1);
 }
 
 TEST_P(Ordering, OfTheQr) {

@@ -29,7 +29,9 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) {
 /// Writes to each page, until the threads are destroyed. One alone would take longer than a GPU's solve.
 inline std::vector<std::jthread> touch_in_background(void* memory, std::size_t bytes) {
   if (!is_large_and_fresh(memory, bytes)) return {};
-  const std::size_t count = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 4U);
+  constexpr std::size_t bytes_worth_a_thread = 6 * huge_page;
+  const std::size_t count =
+      1 + std::min<std::size_t>({bytes / bytes_worth_a_thread, std::thread::hardware_concurrency() / 4, 3});
   const std::size_t share = bytes / count;
   std::vector<std::jthread> threads;
   for (std::size_t t = 0; t < count; ++t) {
