@@ -66,7 +66,7 @@ TEST_P(LargeLu, SolvesAroundTheSizesWherePanelsWiden) {
     GTEST_SKIP() << "run on GPUs, in d";
   const device::PanelWidths widths = gpu()->tuning.lu_panels;
   // The last has wide panels that wait for their swaps, and take them as one permutation.
-  for (const Index n : {widths.narrowest * widths.panels_left + 1, Index{7000}}) {
+  for (const Index n : {widths.narrow_columns + 1, Index{7000}}) {
     const Dense A = draw.gaussian(n, n);
     const Dense B = draw.gaussian(n, 2);
     const Solved solved = rig.gesv(A, B);

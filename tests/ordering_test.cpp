@@ -8,9 +8,9 @@ namespace {
 LAPWING_SUITE(Ordering, std::vector<Site>{{"shuffled"}});
 
 /// `factor(rig)` must give the same bits in every legal order, and others without any one of the waits from
-/// `first_wait` up to the last `idle_waits`.
+/// `first_wait` on.
 template <class Factor>
-void expect_every_wait_matters(const Factor& factor, Index first_wait, Index idle_waits) {
+void expect_every_wait_matters(const Factor& factor, Index first_wait) {
   const auto in_order = factor(Rig{shared_route("openclPortable"), Precision::d, true});
   const ContextHandle ctx = open_route("openclPortable");
   Sabotage& sabotage = shuffle_work(*lapwing_internal_gpu(ctx.get()), 2);
@@ -24,8 +24,8 @@ void expect_every_wait_matters(const Factor& factor, Index first_wait, Index idl
   EXPECT_FALSE(ever_differs(-1));
 
   const Index waits = sabotage.waits_seen;
-  ASSERT_GE(waits - idle_waits - first_wait, 6);
-  for (Index wait = first_wait; wait < waits - idle_waits; ++wait)
+  ASSERT_GE(waits - first_wait, 6);
+  for (Index wait = first_wait; wait < waits; ++wait)
     EXPECT_TRUE(ever_differs(wait)) << "wait " << wait << " of " << waits;
 }
 
@@ -33,18 +33,18 @@ void expect_every_wait_matters(const Factor& factor, Index first_wait, Index idl
 
 TEST_P(Ordering, OfTheLu) {
   // Stale or poisoned pivots would send the swaps out of bounds. So every pivot is in the last row, and the
-  // waits stay until both panels' buffers have had some. The last wait precedes no work.
-  Dense A = draw.gaussian(76, 76);
+  // waits stay until both panels' buffers have had some.
+  Dense A = draw.gaussian(100, 100);
   for (Index j = 0; j < A.cols; ++j) A((j + A.rows - 1) % A.rows, j) = 100;
   expect_factors(A, rig.getrf(A));
-  expect_every_wait_matters([&](const Rig& on) { return on.getrf(A); }, 4, 1);
+  expect_every_wait_matters([&](const Rig& on) { return on.getrf(A); }, 5);
 }
 
 TEST_P(Ordering, OfTheQr) {
   const Dense A = draw.gaussian(35, 60);
   expect_qr(A, rig.geqrf(A));
   // The first wait matters only to the poisoning of the workspace.
-  expect_every_wait_matters([&](const Rig& on) { return on.geqrf(A); }, 1, 0);
+  expect_every_wait_matters([&](const Rig& on) { return on.geqrf(A); }, 1);
 }
 
 }  // namespace

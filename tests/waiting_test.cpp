@@ -43,7 +43,8 @@ class OnWaitingDevice : public OnSite {
 LAPWING_SUITE_OF(OnWaitingDevice, Waiting, gpu_devices_in_every_precision());
 
 TEST_P(Waiting, GridLeafGivesLapacksPivotsAtEveryHeight) {
-  for (const Index m : {Index{21}, group() + 1, most_rows(), most_rows() + 1, 4 * most_rows()}) {
+  for (const Index m :
+       {Index{21}, group() + 1, most_rows(), most_rows() + 1, 4 * most_rows() + 1, 8 * most_rows()}) {
     SCOPED_TRACE(text("m = ", m));
     Dense A = draw.gaussian(m, 19);
     std::fill_n(&A(0, 17), m, 0);

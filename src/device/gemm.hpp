@@ -124,9 +124,7 @@ Multiplier choose_multiplier(Lane& lane, Factor<T> A, Factor<T> B, Matrix<T> C) 
 
   const Product product = make_product(lane, T(1), A, B, T(0), C);
   if (large && std::same_as<T, double> && tuning.tensor_cores &&
-      !(tuning.vendor_gemm &&
-        (device.uses_tensor_cores_well(product) || A.cols() > tuning.tensor_most_depth) &&
-        device.can_multiply(product)) &&
+      !(tuning.vendor_gemm && device.uses_tensor_cores_well(product) && device.can_multiply(product)) &&
       device.trusts_tensor_kernel())
     return Multiplier::tensor_cores;
   const Multiplier preferred = tuning.large_products.at(static_cast<std::size_t>(precision_of<T>));

@@ -27,8 +27,9 @@
   X(factor_short_leaf, lu_leaf)            \
   X(factor_leaf_column, lu_leaf)           \
   X(repair_vendor_leaf, lu_leaf)           \
-  X(factor_grid_leaf, lu_grid_leaf)        \
-  X(factor_tall_grid_leaf, lu_grid_leaf)   \
+  X(factor_grid_leaf_by_1, lu_grid_leaf)   \
+  X(factor_grid_leaf_by_4, lu_grid_leaf)   \
+  X(factor_grid_leaf_by_8, lu_grid_leaf)   \
   X(store_panel, lu_leaf)                  \
   X(reflect_columns, householder)          \
   X(split_leaf, householder)               \

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "device/lu_leaf.hpp"
@@ -25,7 +26,7 @@ class LuPanel {
   void factor(LuLeaf<T>& leaf) { leaf.factor_panel(factors(), pivots(), k_.begin); }
 
   /// C has the same rows as the factors.
-  void eliminate_from(Lane& main, Matrix<T> C) const { eliminate(main, factors(), pivots(), k_.begin, C); }
+  void eliminate_from(Lane& lane, Matrix<T> C) const { eliminate(lane, factors(), pivots(), k_.begin, C); }
 
   void store(Lane& main, Matrix<T> A, Pivots all_pivots) const {
     main.launch<T>(Kernel::store_panel, entry_grid(main, columns_.rows, columns_.cols), columns_.rows,
@@ -62,8 +63,18 @@ class Lu {
     main_.reserve_products(precision_of<T>, m, n,
                            in_slabs || !looks_ahead_ ? std::max(width, diagonal_.end / 2) : width);
     if (!looks_ahead_) return;
-    side_.reserve_products(precision_of<T>, m, width / 2, width / 2);
+    side_.reserve_products(precision_of<T>, m, width, width);
     panels_ = {{main_, m, width}, {main_, m, width}};
+  }
+
+  /// Factors the first panel while the host waits for the scan of A, which stays as it is.
+  void start_early(Input<T> A) {
+    has_started_ = looks_ahead_ && A.rows <= main_.tuning().lu_early_start_rows;
+    if (has_started_) start(A, panel_after({}));
+  }
+  /// For an A that is to change after all.
+  void start_over() {
+    if (std::exchange(has_started_, false)) main_.wait_for(side_);
   }
 
   void factor(Matrix<T> A, Pivots pivots) {
@@ -98,18 +109,18 @@ class Lu {
     // While GEMM is the bottleneck, finished columns wait for their swaps, and then take all in one pass.
     std::vector<Range> unswapped;
     Range k = panel_after(earlier);
+    if (!std::exchange(has_started_, false)) start(A, k);
     LuPanel<T> panel = panels_.front();
     LuPanel<T> ahead = panels_.back();
-    panel.load(main_, A, k.begin, k);
-    side_.wait_for(main_);
     while (!k.empty()) {
       const Range next = panel_after(k);
-      panel.factor(leaf_);
       const Step update(main_, "LU update");
-      ahead.load(main_, A, k.begin, next);
-      main_.wait_for(side_);
-      panel.eliminate_from(main_, ahead.columns());  // the critical path goes first
-      side_.wait_for(main_);
+      if (!next.empty()) {
+        ahead.load(main_, A, k.begin, next);
+        side_.wait_for(main_);
+        panel.eliminate_from(side_, ahead.columns());
+      }
+      main_.wait_for(side_);  // the critical path goes first
 
       panel.store(main_, A, pivots);
       panel.eliminate_from(main_, A(from(k), {next.end, slab.end}));  // this hides the next panel
@@ -117,6 +128,7 @@ class Lu {
       if (!finished && slab.begin == 0 && k.size() >= main_.tuning().lu_least_width_to_wait)
         unswapped.push_back(k);
       finish_rows(next.empty() ? A.rows : k.begin);
+      if (!next.empty()) ahead.factor(leaf_);
       std::swap(panel, ahead);
       k = next;
     }
@@ -125,6 +137,12 @@ class Lu {
   }
 
  private:
+  void start(Input<T> A, Range k) {
+    panels_.front().load(main_, A, k.begin, k);
+    side_.wait_for(main_);
+    panels_.front().factor(leaf_);
+  }
+
   Range panel_after(Range k) const { return main_.tuning().lu_panels.first_of(diagonal_.after(k)); }
 
   /// One panel has nothing to hide behind, and a very tall matrix has too little.
@@ -138,6 +156,7 @@ class Lu {
   Lane& side_;
   Range diagonal_;
   bool looks_ahead_;
+  bool has_started_ = false;
   LuLeaf<T> leaf_;
   std::vector<LuPanel<T>> panels_;
 };

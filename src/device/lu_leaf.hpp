@@ -51,15 +51,12 @@ class LuLeaf {
     if (A.cols > lane_.tuning().lu_leaf_width) return false;
     if (const GridLeaf leaf = plan_grid_leaf(A.rows); leaf.width > 0) {
       if (A.cols > leaf.width) return false;
-      ++lane_.counters().grid_leaves;
-      const Matrix<T> board =
-          lane_.scratch_columns<T>(A.cols * leaf.groups * (leaf.width + 2)).columns({0, 1});
-      clear_board(lane_, board);
-      lane_.launch<T>(leaf.kernel, {.x = leaf.groups, .together = true}, as_int(A.rows), as_int(A.cols), A,
-                      pivots.data, as_int(origin), board.data);
+      factor_in_grid(leaf, A, pivots, origin);
       return true;
     }
-    if (A.cols > LU_LEAF_WIDTH) return false;
+    // Each column is a pass over the leaf, so one that outgrows the cache gains from being narrow.
+    const bool is_cached = A.rows * A.cols * Index{sizeof(T)} <= lane_.tuning().lu_cached_leaf_bytes;
+    if (A.cols > (is_cached ? LU_LEAF_WIDTH : LU_LEAF_WIDTH / 2)) return false;
     if (A.rows <= lane_.tuning().lu_short_leaf_rows) {
       ++lane_.counters().short_leaves;
       lane_.launch<T>(Kernel::factor_short_leaf, {}, A.rows, static_cast<int>(A.cols), A, pivots.data,
@@ -79,12 +76,27 @@ class LuLeaf {
   GridLeaf plan_grid_leaf(Index rows) const {
     const Index most_groups = std::min(
         {Index{lane_.device().info().units}, lane_.group_size(), lane_.tuning().grid_leaf_most_groups});
-    const Index held = rows <= most_groups * lane_.group_size() ? 1 : GRID_LEAF_MOST_ROWS;
-    const GridLeaf leaf{held == 1 ? Kernel::factor_grid_leaf : Kernel::factor_tall_grid_leaf,
-                        ceil_div(rows, held * lane_.group_size()), GRID_LEAF_WIDTH(sizeof(T), held)};
-    const bool fits = leaf.groups <= most_groups &&
-                      !lane_.scratch_columns<T>(leaf.width * leaf.groups * (leaf.width + 2)).empty();
-    return lane_.tuning().groups_wait && fits ? leaf : GridLeaf{};
+    for (const auto& [held, kernel] : {std::pair{1, Kernel::factor_grid_leaf_by_1},
+                                       {4, Kernel::factor_grid_leaf_by_4},
+                                       {8, Kernel::factor_grid_leaf_by_8}}) {
+      const GridLeaf leaf{kernel, ceil_div(rows, held * lane_.group_size()),
+                          GRID_LEAF_WIDTH(sizeof(T), held)};
+      if (lane_.tuning().groups_wait && leaf.groups <= most_groups && !board(leaf, leaf.width).empty())
+        return leaf;
+    }
+    return {};
+  }
+
+  Matrix<T> board(const GridLeaf& leaf, Index cols) const {
+    const Matrix<T> scratch = lane_.scratch_columns<T>(cols * leaf.groups * (leaf.width + 2));
+    return scratch.columns(Range{0, scratch.cols}.first(1));
+  }
+
+  void factor_in_grid(const GridLeaf& leaf, Matrix<T> A, Pivots pivots, Index origin) {
+    ++lane_.counters().grid_leaves;
+    clear_board(lane_, board(leaf, A.cols));
+    lane_.launch<T>(leaf.kernel, {.x = leaf.groups, .together = true}, as_int(A.rows), as_int(A.cols), A,
+                    pivots.data, as_int(origin), board(leaf, A.cols).data);
   }
 
   Index width(LeafKind kind, Index rows) const {

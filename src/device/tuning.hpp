@@ -10,10 +10,11 @@ struct PanelWidths {
   Index narrowest = 0;
   Index widest = 0;
   Index panels_left = 0;
+  Index narrow_columns = 0;  // the last so many are all in the narrowest panels
 
   Index for_columns(Index columns) const {
     Index width = narrowest;
-    while (width < widest && columns > width * panels_left) width *= 2;
+    while (width < widest && columns > std::max(width * panels_left, narrow_columns)) width *= 2;
     return width;
   }
   Range first_of(Range rest) const { return rest.first(for_columns(rest.size())); }
@@ -28,12 +29,14 @@ struct Tuning {
 
   Index look_ahead_most_rows = 32768;  // a taller panel fills the device by itself
 
-  PanelWidths lu_panels{128, 1024, 16};
+  PanelWidths lu_panels{128, 1024, 16, 5000};
   Index lu_tall_ratio = 16;  // rows to columns, from which such a panel has too little to hide behind
   Index lu_least_width_to_wait = 256;  // such a panel takes its later swaps at the end
+  Index lu_early_start_rows = 8192;    // up to here, the first panel does not wait for the scan of the input
   Index lu_rows_sent_at_once = 1024;
   Index lu_leaf_width = 512;        // at most; each kind of leaf has a limit of its own
   Index lu_short_leaf_rows = 1024;  // up to here, one group factors a portable leaf in one launch
+  Index lu_cached_leaf_bytes = Index{48} << 20;
   bool vendor_leaf = true;
   Index vendor_leaf_most_rows = 32768;  // ours are faster above
   Index grid_leaf_most_groups = 256;
@@ -48,7 +51,6 @@ struct Tuning {
   Index cholesky_least_rows = 128;
   Index cholesky_over_registers_rows = 16384;  // above this, it goes before a register leaf too
 
-  bool chase_waits = true;
   Index svd_sweeps_a_launch = 4096;  // of the chase, to end well inside a display driver's watchdog
   Index svd_sweeps_a_run = 384;      // the most that a group applies to the vectors in one launch
   Index svd_small_merge = 128;       // up to here, one kernel multiplies for all merges of a level
@@ -64,7 +66,6 @@ struct Tuning {
   std::array<Multiplier, 4> large_products{};  // by precision: the vendor's library, or either size of patch
   Index large_product_side =
       128;  // the least of a result for large tiles, with 16 times that in some dimension
-  Index tensor_most_depth = 1000000;
   Index thin_most_entries = 1024;  // a deep product with no larger a result is ours
   bool vendor_gemm = true;
   // The longest sums in a thin product. A deeper one goes in slices.

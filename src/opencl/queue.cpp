@@ -8,10 +8,26 @@
 #include "opencl/products.hpp"
 
 namespace lapwing::opencl {
+namespace {
 
 using device::Direction;
 
+/// A GPU's driver may spin for as long as it waits. So a wait that outlasts `alert` takes naps, each a small
+/// part of the time so far.
+void nap_until(cl_event event, std::chrono::nanoseconds alert) {
+  using namespace std::chrono;
+  const auto start = steady_clock::now();
+  while (query<cl_int>(clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) >
+         CL_COMPLETE) {
+    const nanoseconds waited = steady_clock::now() - start;
+    if (waited >= alert) std::this_thread::sleep_for(std::min<nanoseconds>(waited / 64, milliseconds(1)));
+  }
+}
+
+}  // namespace
+
 void CommandQueue::launch(const device::Launch& launch) {
+  keep_pace();
   KernelHandle& kernel = kernels_[{launch.kernel, launch.precision}];
   if (!kernel) kernel = programs_.make_kernel(launch.kernel, launch.precision);
 
@@ -44,7 +60,10 @@ void CommandQueue::launch(const device::Launch& launch) {
           text("clEnqueueNDRangeKernel of ", device::kernel_names[static_cast<int>(launch.kernel)]).c_str());
 }
 
-void CommandQueue::multiply(const device::Product& product) { clblast_multiply(get(), product); }
+void CommandQueue::multiply(const device::Product& product) {
+  keep_pace();
+  clblast_multiply(get(), product);
+}
 
 void CommandQueue::factor(const device::Leaf& /*leaf*/) {
   throw std::logic_error("OpenCL offers no leaf of its own");
@@ -106,30 +125,31 @@ void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, M
 }
 
 void CommandQueue::wait_for(Queue& other) {
-  cl_command_queue theirs = static_cast<CommandQueue&>(other).get();
+  const EventHandle marker = static_cast<CommandQueue&>(other).submit_marker();
+  cl_event event = marker.get();
+  check(clEnqueueBarrierWithWaitList(get(), 1, &event, nullptr), "clEnqueueBarrierWithWaitList");
+}
+
+EventHandle CommandQueue::submit_marker() const {
   cl_event marker = nullptr;
-  check(clEnqueueMarkerWithWaitList(theirs, 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
-  const EventHandle owner(marker);
-  check(clFlush(theirs), "clFlush");  // or the marker might never start
-  check(clEnqueueBarrierWithWaitList(get(), 1, &marker, nullptr), "clEnqueueBarrierWithWaitList");
+  check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+  EventHandle owner(marker);
+  check(clFlush(get()), "clFlush");  // or the marker might never start
+  return owner;
+}
+
+/// A driver spins when its queue is full, so the host stays only so far ahead of a GPU.
+void CommandQueue::keep_pace() {
+  constexpr int launches_a_marker = 128;
+  if (!programs_.info().is_gpu || ++launches_ < launches_a_marker) return;
+  launches_ = 0;
+  std::ranges::rotate(markers_, markers_.begin() + 1);
+  if (markers_.back()) nap_until(markers_.back().get(), {});
+  markers_.back() = submit_marker();
 }
 
 void CommandQueue::synchronize() {
-  // A GPU's driver may spin for as long as it waits, and its callbacks come late. So a wait that goes on
-  // takes naps, each a small part of the time so far.
-  if (programs_.info().is_gpu) {
-    using namespace std::chrono_literals;
-    cl_event marker = nullptr;
-    check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
-    const EventHandle owner(marker);
-    check(clFlush(get()), "clFlush");
-    const auto start = std::chrono::steady_clock::now();
-    while (query<cl_int>(clGetEventInfo, marker, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) >
-           CL_COMPLETE) {
-      const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-      if (waited > 300us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 64, 1ms));
-    }
-  }
+  if (programs_.info().is_gpu) nap_until(submit_marker().get(), std::chrono::microseconds(200));
   check(clFinish(get()), "clFinish");
 }
 

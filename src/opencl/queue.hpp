@@ -20,11 +20,15 @@ class CommandQueue final : public device::Queue {
   cl_command_queue get() const { return queue_.get(); }
 
  private:
+  EventHandle submit_marker() const;
+  void keep_pace();
   void transfer_run(device::Direction direction, const std::byte* from, std::byte* to, std::size_t bytes);
 
   QueueHandle queue_;
   Programs& programs_;
   std::map<std::pair<device::Kernel, Precision>, KernelHandle> kernels_;
+  int launches_ = 0;  // since the newest marker
+  std::array<EventHandle, 2> markers_;
 };
 
 }  // namespace lapwing::opencl

@@ -23,8 +23,7 @@
 #define HOUSEHOLDER_WIDTH(size) ((size) == 16 ? 8 : 16)
 #define SVD_BAND(size) ((size) == 16 ? 16 : 32)
 
-// A thread of the LU's grid leaf holds one row, or the most.
-#define GRID_LEAF_MOST_ROWS 4
+// A thread of the LU's grid leaf holds 1, 4 or 8 rows.
 #define GRID_LEAF_ENTRIES(size) (256 / (int)(size))
 #define GRID_LEAF_WIDTH(size, rows) ((size) == 4 && (rows) == 1 ? 32 : GRID_LEAF_ENTRIES(size) / (rows))
 

@@ -38,7 +38,7 @@ FUNCTION void factor_held_rows(const int count, int rows, int cols, GLOBAL Scala
                                LOCAL_POINTER GridLeafShared* shared) {
   const int width = GRID_LEAF_WIDTH(sizeof(Scalar), count), me = local_id();
   Scalar x[HELD];
-  int position[GRID_LEAF_MOST_ROWS];
+  int position[8];
   UNROLL
   for (int r = 0; r < count; ++r) {
     position[r] = (group_x() * count + r) * GROUP_SIZE + me;
@@ -107,14 +107,11 @@ FUNCTION void factor_held_rows(const int count, int rows, int cols, GLOBAL Scala
 }
 
 /// For each column and group, `board` has room for the widest row and two more entries.
-KERNEL factor_grid_leaf(int rows, int cols, MATRIX(a), ARRAY(int, pivots), int origin, ARRAY(Scalar, board)) {
-  LOCAL GridLeafShared shared;
-  factor_held_rows(1, rows, cols, &AT(a, 0), a_ld, &AT(pivots, 0), origin, &AT(board, 0), &shared);
-}
+#define FACTOR_GRID_LEAF(name, count)                                                                     \
+  name(int rows, int cols, MATRIX(a), ARRAY(int, pivots), int origin, ARRAY(Scalar, board)) {             \
+    LOCAL GridLeafShared shared;                                                                          \
+    factor_held_rows(count, rows, cols, &AT(a, 0), a_ld, &AT(pivots, 0), origin, &AT(board, 0), &shared); \
+  }
 
-KERNEL factor_tall_grid_leaf(int rows, int cols, MATRIX(a), ARRAY(int, pivots), int origin,
-                             ARRAY(Scalar, board)) {
-  LOCAL GridLeafShared shared;
-  factor_held_rows(GRID_LEAF_MOST_ROWS, rows, cols, &AT(a, 0), a_ld, &AT(pivots, 0), origin, &AT(board, 0),
-                   &shared);
-}
+KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_1, 1) KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_4, 4) KERNEL
+    FACTOR_GRID_LEAF(factor_grid_leaf_by_8, 8)

@@ -101,27 +101,21 @@ FUNCTION void prefetch_if(bool condition, GLOBAL const double* entry) {
                "r"((int)condition));
 }
 
-FUNCTION void store_tile(double (*sums)[8], double alpha, double beta, GLOBAL double* c, Index ld, int rows,
-                         int cols) {
+FUNCTION void store_tile(double (*sums)[8], double alpha, const double beta, GLOBAL double* c, Index ld,
+                         int rows, int cols) {
   const int row = patch_top() + local_id() % 32 / 4, column = patch_left() + local_id() % 4 * 2;
   UNROLL
-  for (int first = 0; first < 8; first += 4) {
-    // All loads come before the first store, which the compiler must assume could change them.
-    double before[4][8];
+  for (int j = 0; j < 8; ++j) {
+    const int at = column + j / 2 * 8 + j % 2;
     UNROLL
-    for (int j = first; j < first + 4; ++j) {
-      const int at = column + j / 2 * 8 + j % 2;
-      UNROLL
-      for (int i = 0; i < 8; ++i)
-        before[j - first][i] = beta != 0 && row + 8 * i < rows && at < cols ? c[row + 8 * i + at * ld] : 0;
-    }
-    UNROLL
-    for (int j = first; j < first + 4; ++j) {
-      const int at = column + j / 2 * 8 + j % 2;
-      UNROLL
-      for (int i = 0; i < 8; ++i) {
-        if (row + 8 * i < rows && at < cols)
-          c[row + 8 * i + at * ld] = alpha * sums[j][i] + beta * before[j - first][i];
+    for (int i = 0; i < 8; ++i) {
+      if (row + 8 * i >= rows || at >= cols) continue;
+      GLOBAL double* entry = c + row + 8 * i + at * ld;
+      if (beta == 1) {
+        // The cache adds it, so the thread waits for no load. Each entry gets one sum, and the bits repeat.
+        asm volatile("red.global.add.f64 [%0], %1;" ::"l"(entry), "d"(alpha * sums[j][i]));
+      } else {
+        *entry = alpha * sums[j][i] + (beta != 0 ? beta * *entry : 0);
       }
     }
   }
@@ -170,6 +164,13 @@ multiply_by_tensor_cores(Index m, Index n, Index k, Index slice_depth, Scalar al
   }
   add_quad(sums, second);
   asm volatile("cp.async.wait_all;" ::: "memory");
-  store_tile(sums, alpha, beta, tile, c_ld, rows, cols);
+  // The usual cases get code of their own, without branches.
+  if (beta == 1) {
+    store_tile(sums, alpha, 1, tile, c_ld, rows, cols);
+  } else if (beta == 0) {
+    store_tile(sums, alpha, 0, tile, c_ld, rows, cols);
+  } else {
+    store_tile(sums, alpha, beta, tile, c_ld, rows, cols);
+  }
 #endif
 }

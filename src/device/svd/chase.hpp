@@ -20,7 +20,7 @@ class BulgeChase {
         left_(lane.take<T>(width * (keeps_q ? reflector_count() : steps()))),
         right_(lane.take<T>(keeps_p ? width * reflector_count() : 0)),
         entries_(lane.take<Real<T>>(2 * n)),
-        progress_(lane.take<int>(lane.tuning().groups_wait && lane.tuning().chase_waits ? n : 0)) {}
+        progress_(lane.take<int>(lane.tuning().groups_wait ? n : 0)) {}
 
   /// A matrix of zeros for the band to be written to. Only the entries within reach of a bulge exist.
   Matrix<T> cleared_band() {

@@ -81,42 +81,13 @@ void laswp(Host& /*on*/, Matrix<T> A, Matrix<const Pivot> pivots, Index origin, 
   }
 }
 
-constexpr Index largest_tiny_order = 16;
-
-/// B = (P L U)^-1 B, with several columns side by side in vectors. At a tiny order, the BLAS spends most of
-/// its time on packing.
-template <std::floating_point R>
-void solve_with_tiny_lu(Matrix<const R> LU, Matrix<const Pivot> pivots, Matrix<R> B) {
-  constexpr std::size_t lanes = 64 / sizeof(R);
-  using Row [[gnu::vector_size(lanes * sizeof(R))]] = R;
-  const auto solve = [&](Range share) {
-    Row x[largest_tiny_order] = {};
-    for (Range k = share.first(lanes); !k.empty(); k = share.after(k).first(lanes)) {
-      for (Index j = 0; j < k.size(); ++j) {
-        for (Index i = 0; i < B.rows; ++i) x[i][j] = B.at(i, k.begin + j);
-      }
-      for (Index i = 0; i < B.rows; ++i) std::swap(x[i], x[pivots.at(i) - 1]);
-      for (Index i = 0; i < B.rows; ++i) {
-        for (Index j = 0; j < i; ++j) x[i] -= LU.at(i, j) * x[j];
-      }
-      for (Index i = B.rows - 1; i >= 0; --i) {
-        for (Index j = B.rows - 1; j > i; --j) x[i] -= LU.at(i, j) * x[j];
-        x[i] /= LU.at(i, i);
-      }
-      for (Index j = 0; j < k.size(); ++j) {
-        for (Index i = 0; i < B.rows; ++i) B.at(i, k.begin + j) = x[i][j];
-      }
-    }
-  };
-  constexpr Index least_entries_for_threads = 10000;
-  B.rows* B.cols < least_entries_for_threads ? solve({0, B.cols}) : share_out({0, B.cols}, std::cref(solve));
-}
-
 template <Scalar T>
 class Lu {
  public:
   explicit Lu(Host& on) : on_(on) {}
 
+  static void start_early(Input<T> /*A*/) {}
+  static void start_over() {}
   void factor(Matrix<T> A, Pivots pivots) {
     const Matrix<T> left = A.columns({0, pivots.rows});
     factor_recursively(on_, left, pivots, 0, try_leaf);

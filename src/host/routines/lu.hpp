@@ -27,12 +27,14 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   Staged pivots(route, swaps, Content::ignored);
   auto lu = route.template prepare_lu<T>(A.view().rows, A.view().cols, A.overlaps());
   const auto of_a = A.start(lu, pivots.storage());
+  if (!A.overlaps()) lu.start_early(A.view());
   Staged B(route, sides);
   const auto of_b = route.survey(B.view());
   if (!route.read(of_a).finite) return matrix.parameter.not_finite();
   if (!route.read(of_b).finite) return sides.parameter.not_finite();
 
   const int shift = shift_for_elimination<T>(route.read(of_a));
+  if (shift != 0) lu.start_over();
   ColumnScaling scaling(route, B.view(), route.read(of_b), route.read(of_a), shift);
   route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
 

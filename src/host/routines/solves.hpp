@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/call.hpp"
+#include "host/cpu/tiny_solve.hpp"
 #include "host/routines/verdicts.hpp"
 #include "host/scaling.hpp"
 #include "host/staged.hpp"
