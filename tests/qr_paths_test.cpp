@@ -25,9 +25,10 @@ TEST_P(QrPaths, HoldAroundEveryBlockSizeAndThreshold) {
                              2 * panels.narrowest + tuning.qr_look_ahead_least_columns}) {
       if (size < 200) sizes.insert(size);
     }
-    for (const Index height : {tuning.qr_short_leaf_rows, tuning.cholesky_least_rows, tuning.thin_gemm_depth,
-                               tuning.vendor_gemm_depth, tuning.cholesky_over_registers_rows,
-                               tuning.look_ahead_most_rows, Index{gpu()->device->info().group_size}}) {
+    for (const Index height :
+         {tuning.qr_short_leaf_rows, tuning.cholesky_least_rows, tuning.thin_gemm_depth,
+          tuning.vendor_gemm_depth, tuning.cholesky_over_registers_rows, tuning.cholesky_over_grid_rows,
+          tuning.look_ahead_most_rows, Index{gpu()->device->info().group_size}}) {
       if (height < 2000 || gpu()->device->info().is_gpu) heights.insert(height);
     }
   }
@@ -54,7 +55,7 @@ TEST_P(QrPaths, TakeTheCholeskyLeafOnlyWhereItIsSafe) {
     gpu()->counters = {};
     expect_qr(A, rig.geqrf(A));
     const device::Counters& ran = gpu()->counters;
-    const Index reflected = ran.register_leaves + ran.short_leaves + ran.tall_leaves;
+    const Index reflected = ran.register_leaves + ran.grid_leaves + ran.short_leaves + ran.tall_leaves;
     return std::array{ran.cholesky_leaves, ran.cholesky_second_passes, ran.cholesky_refusals, reflected};
   };
   using Counts = std::array<Index, 4>;
@@ -96,8 +97,11 @@ TEST_P(QrPaths, RunTheHouseholderLeafThatTheTuningAsksFor) {
                          gpu()->device->leaf_width(device::LeafKind::reflectors, precision, 1100) > 0;
   const device::Counters& ran = gpu()->counters;
   EXPECT_EQ(ran.register_leaves, registers ? 2 : 0);
-  EXPECT_EQ(ran.short_leaves, registers ? 0 : 1);
-  EXPECT_EQ(ran.tall_leaves, registers ? 0 : 1);
+  const bool short_in_grid = !registers && gpu()->tuning.groups_wait;
+  const bool tall_in_grid = short_in_grid && gpu()->tuning.grid_leaf_most_groups > 1;
+  EXPECT_EQ(ran.grid_leaves, int{short_in_grid} + int{tall_in_grid});
+  EXPECT_EQ(ran.short_leaves, registers || short_in_grid ? 0 : 1);
+  EXPECT_EQ(ran.tall_leaves, registers || tall_in_grid ? 0 : 1);
 }
 
 TEST_P(QrPaths, HoldAtEveryHeightOfTheRegisterLeaf) {

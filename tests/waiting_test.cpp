@@ -20,7 +20,7 @@ class OnWaitingDevice : public OnSite {
   ContextHandle open_waiting() const {
     ContextHandle ctx = open_route(GetParam().route);
     device::Context& own = *lapwing_internal_gpu(ctx.get());
-    own.tuning.register_leaf = own.tuning.vendor_leaf = false;
+    own.tuning.register_leaf = own.tuning.vendor_leaf = own.tuning.cholesky_leaf = false;
     own.tuning.svd_sweeps_a_launch = 50;
     if (is_pocl(own) && own.device->info().units > 2) {
       own.tuning.groups_wait = true;
@@ -63,6 +63,21 @@ TEST_P(Waiting, GridLeafTellsPivotsOfDifferentGroupsApartByTheirLastBit) {
   Dense A(2 * group(), 1, 1);
   A(A.rows - 3, 0) = 1 + 2 * limit.epsilon;
   EXPECT_EQ(rig.getrf(A).ipiv, Swaps{as_int(A.rows - 2)});
+}
+
+TEST_P(Waiting, GridLeafReflectsColumnsOfAnyScaleAtEveryHeight) {
+  for (const Index m : {Index{35}, group() + 1, most_rows()}) {
+    SCOPED_TRACE(text("m = ", m));
+    Dense A = draw.gaussian(m, 35);
+    A = with_block(with_block(A, 0, 3, column(A, 1)), 0, 9, Dense(m, 1));
+    // The groups' shares of a column differ in scale too.
+    const int range = by_precision(400, 50);
+    A = draw.rounded(shifted_rows(shifted_columns(A, grades(A.cols, -range, 0)), grades(m, -range, 0)));
+    gpu()->counters = {};
+    expect_qr(A, rig.geqrf(A));
+    EXPECT_GT(gpu()->counters.grid_leaves, 0);
+    EXPECT_EQ(gpu()->counters.tall_leaves + gpu()->counters.short_leaves, 0);
+  }
 }
 
 TEST_P(Waiting, ChainSolvesEveryTriangle) {

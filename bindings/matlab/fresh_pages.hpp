@@ -22,13 +22,12 @@ inline bool is_large_and_fresh(void* memory, std::size_t bytes) {
 }
 
 inline void prefer_huge_pages(void* memory, std::size_t bytes) {
-  if (is_large_and_fresh(memory, bytes) && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
     madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // a refusal costs time alone
 }
 
 /// Writes to each page, until the threads are destroyed. One alone would take longer than a GPU's solve.
 inline std::vector<std::jthread> touch_in_background(void* memory, std::size_t bytes) {
-  if (!is_large_and_fresh(memory, bytes)) return {};
   constexpr std::size_t bytes_worth_a_thread = 6 * huge_page;
   const std::size_t count =
       1 + std::min<std::size_t>({bytes / bytes_worth_a_thread, std::thread::hardware_concurrency() / 4, 3});

@@ -1,6 +1,6 @@
-// [outputs, error, warning] = gateway(command, ...), for the methods of lapwing, which check and convert
-// the user's arguments. All three are cells. An error or a warning is {identifier, message}, and call.m
-// raises it once we have returned, so nothing jumps over our destructors.
+// [outputs, notice] = gateway(command, ...), for the methods of lapwing, which check and convert the user's
+// arguments. Both are cells. A notice is {'error' or 'warning', identifier, message}, and raise.m raises it
+// once we have returned, so nothing jumps over our destructors.
 #include "entry_point.hpp"
 
 #include <span>
@@ -74,7 +74,8 @@ Input<T> input_of(const mxArray* array) {
 }
 
 bool is_plain_matrix(const mxArray* A) {
-  return (mxIsDouble(A) || mxIsSingle(A)) && mxGetNumberOfDimensions(A) == 2 && !mxIsEmpty(A);
+  return (mxIsDouble(A) || mxIsSingle(A)) && !mxIsSparse(A) && mxGetNumberOfDimensions(A) == 2 &&
+         !mxIsEmpty(A);
 }
 
 /// For any other, the solution is [], and solve.m refuses or converts the operands.
@@ -100,9 +101,10 @@ mxArray* cell_of(std::vector<Output> outputs) {
   return cell;
 }
 
-mxArray* cell_of(const std::optional<Notice>& notice) {
+mxArray* cell_of(const char* kind, const std::optional<Notice>& notice) {
   if (!notice) return mxCreateCellMatrix(0, 0);
-  return cell_of({mxCreateString(notice->identifier.c_str()), mxCreateString(notice->message.c_str())});
+  return cell_of({mxCreateString(kind), mxCreateString(notice->identifier.c_str()),
+                  mxCreateString(notice->message.c_str())});
 }
 
 /// The arguments are A and B, or A, the number of outputs, and whether to economize.
@@ -146,7 +148,7 @@ mxArray* obey(const std::string& command, Arguments arguments, std::optional<Not
 
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   using namespace lapwing::mex;
-  if (nlhs != 3 || nrhs < 1)
+  if (nlhs != 2 || nrhs < 1)
     mexErrMsgIdAndTxt("lapwing:invalidArgument", "call the methods of lapwing instead");
   std::optional<Notice> error;
   std::optional<Notice> warning;
@@ -160,6 +162,5 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
     error = {identifier_of(LAPWING_OUT_OF_MEMORY), std::string("cannot start a thread: ") + failure.what()};
   }
   if (error) plhs[0] = mxCreateCellMatrix(0, 0);
-  plhs[1] = cell_of(error);
-  plhs[2] = cell_of(warning);
+  plhs[1] = error ? cell_of("error", error) : cell_of("warning", warning);
 }

@@ -31,7 +31,8 @@ class HostMatrix {
     if (cols <= std::numeric_limits<Index>::max() / Index{sizeof(T)} / ld())
       data_.reset(static_cast<T*>(allocate_output(bytes())));
     if (!data_) throw std::bad_alloc();
-    prefer_huge_pages(data(), bytes());
+    is_fresh_ = is_large_and_fresh(data(), bytes());
+    if (is_fresh_) prefer_huge_pages(data(), bytes());
   }
 
   Index rows() const { return rows_; }
@@ -40,6 +41,7 @@ class HostMatrix {
   std::size_t bytes() const {
     return static_cast<std::size_t>(std::max<Index>(rows_ * cols_, 1)) * sizeof(T);
   }
+  bool is_fresh() const { return is_fresh_; }
   T* data() const { return data_.get(); }
   T* column(Index j) const { return data() + j * rows_; }
 
@@ -53,6 +55,7 @@ class HostMatrix {
   std::unique_ptr<T, Free> data_;
   Index rows_;
   Index cols_;
+  bool is_fresh_ = false;
 };
 
 using Output = std::variant<HostMatrix<float>, HostMatrix<double>, HostMatrix<std::complex<float>>,

@@ -44,7 +44,7 @@ class WorkMatrix {
   void expect_output(Index rows, Index cols) {
     if (on_host_ && rows == rows_ && cols == cols_) return;
     output_.emplace(rows, cols);
-    if (!on_host_) touchers_ = touch_in_background(output_->data(), output_->bytes());
+    if (!on_host_ && output_->is_fresh()) touchers_ = touch_in_background(output_->data(), output_->bytes());
   }
   void expect_output() { expect_output(rows_, cols_); }
 

@@ -19,13 +19,6 @@ inline void fill(Lane& lane, Matrix<int> A, int value) {
   lane.launch<float>(Kernel::fill_words, entry_grid(lane, A.rows, A.cols), A.rows, A.cols, A, value);
 }
 
-/// Blanks the board by which the groups of a later launch pass values.
-template <Scalar T>
-void clear_board(Lane& lane, Matrix<T> board) {
-  const Index words = board.extent() * Index{sizeof(T) / sizeof(int)};
-  fill(lane, {reinterpret_cast<int*>(board.data), words, 1, words}, -1);
-}
-
 /// Makes the band that of `diagonal` times the identity.
 template <Scalar T>
 void set(Lane& lane, Matrix<T> A, T diagonal, Band band = whole_matrix) {

@@ -34,6 +34,7 @@
   X(reflect_columns, householder)          \
   X(split_leaf, householder)               \
   X(store_reflectors, householder)         \
+  X(reflect_grid_leaf, qr_grid_leaf)       \
   X(factor_gram, cholesky_qr)              \
   X(solve_rows, cholesky_qr)               \
   X(spread_band, chase)                    \

@@ -71,32 +71,25 @@ class LuLeaf {
     Kernel kernel{};
     Index groups = 0;
     Index width = 0;  // 0 if the device, or the lane's scratch, does not allow it
+
+    Index board_entries() const { return width * groups * (width + 2); }
   };
 
   GridLeaf plan_grid_leaf(Index rows) const {
-    const Index most_groups = std::min(
-        {Index{lane_.device().info().units}, lane_.group_size(), lane_.tuning().grid_leaf_most_groups});
     for (const auto& [held, kernel] : {std::pair{1, Kernel::factor_grid_leaf_by_1},
                                        {4, Kernel::factor_grid_leaf_by_4},
                                        {8, Kernel::factor_grid_leaf_by_8}}) {
       const GridLeaf leaf{kernel, ceil_div(rows, held * lane_.group_size()),
                           GRID_LEAF_WIDTH(sizeof(T), held)};
-      if (lane_.tuning().groups_wait && leaf.groups <= most_groups && !board(leaf, leaf.width).empty())
-        return leaf;
+      if (leaf.groups <= most_groups_together(lane_) && can_wait<T>(lane_, leaf.board_entries())) return leaf;
     }
     return {};
   }
 
-  Matrix<T> board(const GridLeaf& leaf, Index cols) const {
-    const Matrix<T> scratch = lane_.scratch_columns<T>(cols * leaf.groups * (leaf.width + 2));
-    return scratch.columns(Range{0, scratch.cols}.first(1));
-  }
-
   void factor_in_grid(const GridLeaf& leaf, Matrix<T> A, Pivots pivots, Index origin) {
     ++lane_.counters().grid_leaves;
-    clear_board(lane_, board(leaf, A.cols));
     lane_.launch<T>(leaf.kernel, {.x = leaf.groups, .together = true}, as_int(A.rows), as_int(A.cols), A,
-                    pivots.data, as_int(origin), board(leaf, A.cols).data);
+                    pivots.data, as_int(origin), blank_board<T>(lane_, leaf.board_entries()));
   }
 
   Index width(LeafKind kind, Index rows) const {
@@ -117,7 +110,7 @@ class LuLeaf {
                     pivots.data, static_cast<int>(origin));
   }
 
-  /// Groups cannot wait for each other, so they exchange their candidates at the end of a launch.
+  /// The groups exchange their candidates at the end of a launch.
   void factor_column_by_column(Matrix<T> A, Pivots pivots, Index origin) {
     ++lane_.counters().tall_leaves;
     const Grid grid{std::min(ceil_div(A.rows, lane_.group_size()), lane_.group_size())};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/gemm.hpp"
+#include "device/waiting.hpp"
 
 namespace lapwing::device {
 
@@ -66,6 +67,7 @@ class QrLeaf {
   /// For the leaves of panels with up to this many rows and columns.
   QrLeaf(Lane& lane, Index rows, Index cols)
       : lane_(lane), offers_(lane.take<T>(portable_width + 1, 2 * (lane.group_size() + 1))) {
+    lane.reserve_products(precision_of<T>, rows, cols, cols);
     if (suits_cholesky(rows, cols)) cholesky_.emplace(lane, rows, cols);
   }
 
@@ -88,6 +90,13 @@ class QrLeaf {
                             .tau = tau});
       return true;
     }
+    if (fits_grid(A.rows)) {
+      if (A.cols > grid_width) return false;
+      ++lane_.counters().grid_leaves;
+      lane_.launch<T>(Kernel::reflect_grid_leaf, {.x = groups_for(A.rows), .together = true}, as_int(A.rows),
+                      as_int(A.cols), A, tau, blank_board<T>(lane_, board_entries(A.rows)));
+      return split(columns, r);
+    }
     if (A.cols > portable_width) return false;
     reflect(A, tau);
     return split(columns, r);
@@ -95,6 +104,13 @@ class QrLeaf {
 
  private:
   static constexpr Index portable_width = HOUSEHOLDER_WIDTH(sizeof(T));
+  static constexpr Index grid_width = QR_GRID_WIDTH(sizeof(T));
+
+  Index groups_for(Index rows) const { return ceil_div(rows, lane_.group_size()); }
+  Index board_entries(Index rows) const { return grid_width * (groups_for(rows) + 1) * (grid_width + 1); }
+  bool fits_grid(Index rows) const {
+    return groups_for(rows) <= most_groups_together(lane_) && can_wait<T>(lane_, board_entries(rows));
+  }
 
   Index register_width(Index rows) const {
     return lane_.tuning().register_leaf
@@ -105,11 +121,14 @@ class QrLeaf {
   bool suits_cholesky(Index rows, Index cols) const {
     constexpr Index least_columns = 4;  // fewer take fewer launches by reflections
     const Tuning& tuning = lane_.tuning();
-    return tuning.cholesky_leaf && cols >= least_columns && rows >= tuning.cholesky_least_rows &&
-           (rows > tuning.cholesky_over_registers_rows || register_width(rows) == 0);
+    const Index least_rows = register_width(rows) > 0 ? tuning.cholesky_over_registers_rows + 1
+                             : fits_grid(rows)        ? tuning.cholesky_over_grid_rows + 1
+                                                      : 0;
+    return tuning.cholesky_leaf && cols >= least_columns &&
+           rows >= std::max(least_rows, tuning.cholesky_least_rows);
   }
 
-  /// Groups cannot wait for each other, so where there are several, they exchange their sums at the end of a
+  /// Where there are several groups, they exchange their sums at the end of a
   /// launch.
   void reflect(Matrix<T> A, T* tau) {
     const int cols = as_int(A.cols);

@@ -2,6 +2,7 @@
 
 #include "device/gemm.hpp"
 #include "device/recursion.hpp"
+#include "device/waiting.hpp"
 
 namespace lapwing::device {
 
@@ -35,12 +36,11 @@ void substitute(Lane& lane, Triangle<T> A, Matrix<T> B) {
 /// False if the device, or the lane's scratch, does not allow it.
 template <Scalar T>
 bool try_substituting_in_chain(Lane& lane, Triangle<T> A, Matrix<T> B) {
-  const Matrix<T> board = lane.scratch_columns<T>(B.rows * B.cols + 1);
-  if (!lane.tuning().groups_wait || board.empty()) return false;
+  const Index entries = B.rows * B.cols + 1;
+  if (!can_wait<T>(lane, entries)) return false;
   ++lane.counters().chains;
-  clear_board(lane, board.columns({0, 1}));
   launch_substitution(lane, Kernel::substitute_in_chain, ceil_div(B.rows, TRSV_ROWS) * B.cols, A, B,
-                      board.data);
+                      blank_board<T>(lane, entries));
   return true;
 }
 

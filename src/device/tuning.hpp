@@ -50,6 +50,7 @@ struct Tuning {
   bool cholesky_leaf = true;        // its guard is the only part of a QR that waits for the device
   Index cholesky_least_rows = 128;
   Index cholesky_over_registers_rows = 16384;  // above this, it goes before a register leaf too
+  Index cholesky_over_grid_rows = 8192;
 
   Index svd_sweeps_a_launch = 4096;  // of the chase, to end well inside a display driver's watchdog
   Index svd_sweeps_a_run = 384;      // the most that a group applies to the vectors in one launch

@@ -1,4 +1,4 @@
-function speed_floors(device, sizes = [500 2000], rounds = 11)
+function speed_floors(device, sizes = [500 2000], rounds = 21)
 % Times lapwing.solve with 5000 right-hand sides in single precision, and fails if it misses its floor: on the
 % CPU, 1.3 times backslash; on a GPU, 1.1 times the same calls of the C API. Each figure is a median, in ms.
 % No test runs it. From the root of the source, on a quiet machine:
@@ -16,9 +16,9 @@ function speed_floors(device, sizes = [500 2000], rounds = 11)
     B = randn(n, 5000, 'single');
     seconds = [];
     for round = 1:rounds
-      ours = second_run(@() lapwing.solve(A, B));
+      ours = second_run(A, B, true);
       if on_cpu
-        seconds(round, :) = [ours, second_run(@() A \ B)];
+        seconds(round, :) = [ours, second_run(A, B, false)];
       else
         seconds(round, :) = [ours, library_seconds(device, A, B)];
       end
@@ -31,11 +31,16 @@ function speed_floors(device, sizes = [500 2000], rounds = 11)
   assert(holds, 'lapwing.solve misses its floor of %.1f', floor_ratio);
 end
 
-function seconds = second_run(solve)
+function seconds = second_run(A, B, ours)
   pause(0.2);  % each OpenBLAS spins for a while after a call, on the cores that the other needs
-  X = solve();
-  clear X
-  start = tic();
-  X = solve();
-  seconds = toc(start);
+  for run = 1:2
+    X = [];
+    start = tic();
+    if ours
+      X = lapwing.solve(A, B);
+    else
+      X = A \ B;
+    end
+    seconds = toc(start);
+  end
 end

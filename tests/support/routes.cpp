@@ -42,6 +42,7 @@ ContextHandle open_route(const std::string& name) {
     tuning.qr_short_leaf_rows = 24;
     tuning.cholesky_least_rows = 36;
     tuning.cholesky_over_registers_rows = 60;
+    tuning.cholesky_over_grid_rows = 50;
     tuning.thin_gemm_depth = 64;
     tuning.vendor_gemm_depth = tuning.vendor_gemm_depth_for_rank = 96;
     tuning.lu_leaf_width = 5;

@@ -15,9 +15,14 @@ function [X, varargout] = solve(A, B, varargin)
 %   See also mldivide, lapwing.use, lapwing.route.
 
   % The gateway gets the first try, since Octave takes a tenth as long for the checks below as a GPU for a solve.
-  % It must never see a diagonal matrix: Octave 7 overruns its heap as it expands a complex one for a MEX function.
-  if nargin == 2 && nargout <= 1 && isfloat(A) && isfloat(B) && ~issparse(A) && ~issparse(B)
-    X = call('solve', full(A), full(B));
+  % Complex operands wait for them: Octave 7 overruns its heap as it expands a complex diagonal matrix for a MEX
+  % function.
+  if nargin == 2 && nargout <= 1 && isreal(A) && isreal(B)
+    [X, notice] = gateway('solve', A, B);
+    if ~isempty(notice)
+      raise('solve', notice{:});
+    end
+    X = X{1};
     if ~isempty(X)
       return
     end

@@ -151,3 +151,8 @@ FUNCTION Reflector make_reflector(Scalar alpha, Real scale, Real squares, bool h
   h.inverse = needed ? divided(ONE, h.gap) : ZERO;
   return h;
 }
+
+/// The multiple of v that a later column loses, given its entry beside alpha and its product with the rest.
+FUNCTION Scalar reflected_share(Reflector h, Scalar top, Scalar product) {
+  return times(conjugated(h.tau), plus_product(top, conjugated(h.inverse), product));
+}

@@ -21,6 +21,7 @@
 #define GEMM_TILE(size) ((size) == 16 ? 16 : 32)
 #define CHOLESKY_WIDTH(size) ((size) == 16 ? 16 : 32)
 #define HOUSEHOLDER_WIDTH(size) ((size) == 16 ? 8 : 16)
+#define QR_GRID_WIDTH(size) ((size) == 16 ? 16 : 32)
 #define SVD_BAND(size) ((size) == 16 ? 16 : 32)
 
 // A thread of the LU's grid leaf holds 1, 4 or 8 rows.

@@ -4,11 +4,6 @@
 #define REFLECTED HOUSEHOLDER_WIDTH(sizeof(Scalar))
 #define FOLD 32
 
-/// The multiple of v that a later column loses, given its entry beside alpha and its product with the rest.
-FUNCTION Scalar reflected_share(Reflector h, Scalar top, Scalar product) {
-  return times(conjugated(h.tau), plus_product(top, conjugated(h.inverse), product));
-}
-
 /// The products of a column, times 2^-exponent, with itself scaled likewise, and with the later columns.
 typedef struct {
   Scalar products[REFLECTED];

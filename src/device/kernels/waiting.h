@@ -12,6 +12,10 @@ typedef int Word;
 
 #define BLANK_WORD ((Word)(-1))
 
+FUNCTION bool is_blank(Scalar value) {
+  return (word_of(real_part(value)) == BLANK_WORD) | (word_of(imag_part(value)) == BLANK_WORD);
+}
+
 FUNCTION void post_real(GLOBAL Real* place, Real value) {
   const Word word = word_of(value);
   // The blank is a NaN, and any other will do.
