@@ -31,10 +31,16 @@ class Place {
   ~Place() {
     end_loans();
     free_idle_buffers();
+    lapwing_destroy(second_context_);
     lapwing_destroy(context_);
   }
 
   lapwing_context* context() const { return context_; }
+  /// On the same device, for a call that runs beside one on the first.
+  lapwing_context* second_context() {
+    if (second_context_ == nullptr) check(lapwing_create(&second_context_, lapwing_context_device(context_)));
+    return second_context_;
+  }
   bool is_cpu() const { return std::string_view(lapwing_context_device(context_)) == "cpu"; }
 
   template <class Routine, class... Arguments>
@@ -62,6 +68,7 @@ class Place {
 
  private:
   lapwing_context* context_ = nullptr;
+  lapwing_context* second_context_ = nullptr;
   std::vector<Buffer> buffers_;
   std::size_t lent_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <future>
 
 #include "backslash.hpp"
 #include "least_norm.hpp"
@@ -57,12 +58,13 @@ Real<T> one_norm(Place& place, const WorkMatrix<T>& A, Index n) {
 
 /// An upper triangle is its own LU factors, and so is a lower one that is read by rows, as its transpose.
 template <class T>
-Real<T> estimate_rcond(Place& place, Form form, const WorkMatrix<T>& factors, Index n, Real<T> norm) {
+Real<T> estimate_rcond(lapwing_context* context, Form form, const WorkMatrix<T>& factors, Index n,
+                       Real<T> norm) {
   const bool by_rows = form == Form::lower;
   Real<T> rcond = 0;
   const lapwing_status status =
-      Routines<T>::gecon(place.context(), by_rows ? LAPWING_ROW_MAJOR : LAPWING_COL_MAJOR,
-                         by_rows ? 'I' : '1', n, factors.data(), factors.ld(), norm, &rcond, nullptr);
+      Routines<T>::gecon(context, by_rows ? LAPWING_ROW_MAJOR : LAPWING_COL_MAJOR, by_rows ? 'I' : '1', n,
+                         factors.data(), factors.ld(), norm, &rcond, nullptr);
   if (status == LAPWING_NOT_FINITE) throw Failure{LAPWING_OVERFLOW, "the LU factors of A overflow"};
   check(status);
   return rcond;
@@ -102,8 +104,8 @@ Substitution<T> solve_by_substitution(Place& place, Form form, Input<T> A, Input
   const Index n = A.rows;
   WorkMatrix<T> X(place, n, B.cols);
   X.expect_output();
-  X.upload(B);
   WorkMatrix<T> factors(place, A);
+  X.upload(B);
   const WorkMatrix<std::int32_t> pivots(place, n, 1);
 
   const Real<T> norm = one_norm(place, factors, n);
@@ -117,12 +119,18 @@ Substitution<T> solve_by_substitution(Place& place, Form form, Input<T> A, Input
   if (result.has_zero_pivot) return result;
   if (solved != LAPWING_OVERFLOW) check(solved);
 
-  const Real<T> rcond = estimate_rcond(place, form, factors, n, norm);
+  // A large solution travels while a second context estimates the condition.
+  constexpr Index least_bytes_to_overlap = 2 << 20;
+  const bool overlaps = !place.is_cpu() && n * B.cols * Index{sizeof(T)} >= least_bytes_to_overlap;
+  std::future<Real<T>> estimate =
+      std::async(overlaps ? std::launch::async : std::launch::deferred, estimate_rcond<T>,
+                 overlaps ? place.second_context() : place.context(), form, std::cref(factors), n, norm);
+  if (solved == LAPWING_SUCCESS) result.X = std::move(X).take();
+  const Real<T> rcond = estimate.get();
   if (rcond < backslash::least_rcond_in_eps * std::numeric_limits<Real<T>>::epsilon()) {
     result.warning = singular_notice(rcond);
     result.may_lack_rank = form == Form::full && has_noise_for_a_pivot(std::move(factors).take());
   }
-  if (solved == LAPWING_SUCCESS) result.X = std::move(X).take();
   return result;
 }
 

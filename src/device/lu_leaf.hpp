@@ -15,7 +15,7 @@ class LuLeaf {
         offers_(lane.take<T>(LU_LEAF_WIDTH, 2 * (lane.group_size() + 1))),
         offered_rows_(lane.take<int>(lane.group_size(), 2)) {
     // Leaves get shorter as the factorization goes on.
-    rows = std::min(rows, lane.tuning().vendor_leaf_most_rows);
+    if (lane.tuning().groups_wait) rows = std::min(rows, lane.tuning().vendor_leaf_most_rows);
     if (width(LeafKind::registers, rows) > 0) return;
     // Bounds the repair, which one group does alone, to well under a second.
     constexpr double most_repair_work = 2e9;

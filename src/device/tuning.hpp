@@ -38,7 +38,7 @@ struct Tuning {
   Index lu_short_leaf_rows = 1024;  // up to here, one group factors a portable leaf in one launch
   Index lu_cached_leaf_bytes = Index{48} << 20;
   bool vendor_leaf = true;
-  Index vendor_leaf_most_rows = 32768;  // ours are faster above
+  Index vendor_leaf_most_rows = 1024;  // where groups may wait: the grid leaf is faster above
   Index grid_leaf_most_groups = 256;
 
   PanelWidths qr_panels{128, 512, 32};
@@ -50,7 +50,7 @@ struct Tuning {
   bool cholesky_leaf = true;        // its guard is the only part of a QR that waits for the device
   Index cholesky_least_rows = 128;
   Index cholesky_over_registers_rows = 16384;  // above this, it goes before a register leaf too
-  Index cholesky_over_grid_rows = 8192;
+  Index cholesky_over_grid_rows = 4096;
 
   Index svd_sweeps_a_launch = 4096;  // of the chase, to end well inside a display driver's watchdog
   Index svd_sweeps_a_run = 384;      // the most that a group applies to the vectors in one launch

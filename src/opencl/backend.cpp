@@ -43,7 +43,7 @@ device::DeviceInfo describe(cl_device_id id, std::size_t index) {
   // card's.
   info.single_rate = 32e6 * std::max(info.units, 1) * std::max(info.clock_mhz, 300);
   info.double_rate = info.single_rate / 16;
-  info.step_seconds = 8e-6;
+  info.step_seconds = info.groups_can_wait ? 3e-6 : 8e-6;
   return info;
 }
 

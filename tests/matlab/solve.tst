@@ -75,6 +75,13 @@
 %!   assert_near(X, Y);
 %! end
 
+%!test # a solution so large that it travels during the estimate still gets its warning
+%! B = repmat([3; 3; 1], 1, 100000);
+%! [X, identifier] = warned(@lapwing.solve, [2 1 0; 1 2 0; 0 0 1e-20], B);
+%! assert({X, identifier}, {repmat([1; 1; 1e20], 1, 100000), 'Octave:nearly-singular-matrix'}, -4 * eps);
+%! [X, identifier] = warned(@lapwing.solve, [2 1 0; 1 2 0; 0 0 1], B);
+%! assert({X, identifier}, {ones(3, 100000), ''}, -4 * eps);
+
 %!test # the warning begins where that of backslash does
 %! for A = {hilb(10), hilb(13), single(hilb(4)), single(hilb(8))}
 %!   [~, identifier] = warned(@lapwing.solve, A{1}, A{1}(:, 1));

@@ -58,7 +58,7 @@ ContextHandle open_route(const std::string& name) {
     tuning.trsm_leaf = 20;
   }
   if (portable || name.ends_with("Vendor")) tuning.register_leaf = false;
-  if (name.ends_with("Vendor")) tuning.cholesky_leaf = false;
+  if (name.ends_with("Vendor")) tuning.cholesky_leaf = tuning.groups_wait = false;
   if (portable) tuning.vendor_leaf = tuning.vendor_gemm = tuning.groups_wait = tuning.tensor_cores = false;
   if (name == "openclSmall" || name == "cudaPortable")
     tuning.large_products.fill(device::Multiplier::large_patches);
