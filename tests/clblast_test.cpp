@@ -36,8 +36,6 @@ LAPWING_SUITE(ClblastDeathTest, (std::vector<Site>{{"opencl", Precision::s}}));
 }
 
 TEST_P(ClblastDeathTest, IsLeftOutIfItMissesAKnownAnswer) {
-  if (std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} > std::tuple{1, 6, 2})
-    GTEST_SKIP() << "this version is trusted";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(multiply_with_broken_parameters(rig, Dense(100, 100, 2)), ::testing::ExitedWithCode(0), "");
 }

@@ -128,6 +128,7 @@ TEST(Auto, FallsBackToTheCpuWhenTheGpuHasNoRoom) {
   const ContextHandle ctx = open_auto();
   EXPECT_EQ(Rig{ctx.get()}.gesv(identity(1200), Dense(1200, 1, 3)).X, Dense(1200, 1, 3));
   EXPECT_STREQ(lapwing_last_route(), "cpu");
+  EXPECT_EQ(lapwing_last_workspace(), 0);
 }
 
 TEST(MemoryLimit, ThatIsNoSizeIsRefused) {

@@ -229,7 +229,7 @@ TEST_P(Workspace, StaysWithinItsDocumentedBounds) {
   ASSERT_EQ(lapwing_device_malloc(rig.ctx, &memory, &ld, n, 3 * n + 1, sizeof(double)), LAPWING_SUCCESS);
   const auto part = [&](Index i) { return Raw{static_cast<double*>(memory) + i * n * ld, ld}; };
   // Zeros need as much as any other matrix.
-  ASSERT_EQ(rig.gemm('N', 'N', n, 3 * n + 1, 0, 0, part(0), part(0), 0, part(0)), success);
+  ASSERT_EQ(rig.gemm('N', 'N', ld, 3 * n + 1, 0, 0, part(0), part(0), 0, part(0)), success);
   const std::size_t bound = n * column / 4 + 2048 * column + (256 << 20);
   EXPECT_EQ(rig.getrf(n, n, part(0), static_cast<Pivot*>(part(3).data)), singular_at(1));
   EXPECT_LT(lapwing_last_workspace(), bound);
@@ -237,6 +237,12 @@ TEST_P(Workspace, StaysWithinItsDocumentedBounds) {
   EXPECT_LT(lapwing_last_workspace(), bound);
   EXPECT_EQ(rig.gels('N', n, n, 1, part(0), part(1)), rank_deficient_at(1));
   EXPECT_LT(lapwing_last_workspace(), bound);
+  const Raw tall{memory, 32 * n};
+  const std::size_t tall_bound = n * column / 4 + 32 * 256 * column + (256 << 20);
+  EXPECT_EQ(rig.getrf(tall.ld, n / 32, tall, static_cast<Pivot*>(part(3).data)), singular_at(1));
+  EXPECT_LT(lapwing_last_workspace(), tall_bound);
+  EXPECT_EQ(rig.gels('N', tall.ld, n / 32, 8, tall, {part(1).data, tall.ld}), rank_deficient_at(1));
+  EXPECT_LT(lapwing_last_workspace(), tall_bound);
   EXPECT_EQ(rig.gesvd('S', 'S', n, n, part(0), part(3).data, part(1), part(2)), success);
   EXPECT_LT(lapwing_last_workspace(), 8 * n * column);
   EXPECT_EQ(lapwing_device_free(rig.ctx, memory), LAPWING_SUCCESS);

@@ -65,6 +65,10 @@ TEST_P(ProductTuning, IsFollowedUntilItsFileIsDamaged) {
                tuning.large_products[1] == Multiplier::small_patches ? "small tiles" : "large tiles");
   EXPECT_EQ(choice(), tuning.large_products);
   EXPECT_EQ(choice()[0], untuned[0]);
+  {
+    const ScopedVariable disable("LAPWING_DISABLE", "own-gemm");
+    EXPECT_EQ(choice()[1], Multiplier::vendor);
+  }
 
   for (const auto& file : std::filesystem::directory_iterator(cache.folder / "products"))
     std::ofstream(file.path(), std::ios::app) << "\r\n";

@@ -57,6 +57,9 @@ TEST_P(SmallDevice, WithASmallLargestBufferTakesWhatFitsAndNamesTheLimit) {
   expect_svd(A, rig.gesvd('S', 'S', A));
   EXPECT_EQ(rig.getrf(draw.gaussian(520, 520)).result.status, LAPWING_OUT_OF_MEMORY);
   EXPECT_TRUE(last_error_has("its largest is 1 MiB"));
+  const ScopedCache cache;
+  lapwing_internal_gpu(rig.ctx)->tuning.vendor_gemm = false;
+  EXPECT_EQ(lapwing_tune_products(rig.ctx, letter(precision), nullptr), LAPWING_SUCCESS);
 }
 
 TEST(SmallGpu, LeavesToTheCpuUnderAutoWhatItCannotDo) {

@@ -116,5 +116,28 @@ TEST_P(Waiting, ContextsThatEachFillTheDeviceDoNotBlockEachOther) {
   }
 }
 
+LAPWING_SUITE(WaitingDeathTest, (std::vector<Site>{{"opencl", Precision::s}, {"cuda", Precision::s}}));
+
+/// The chase's second sweep follows a first that nobody runs. Exits with the status of the failure.
+[[noreturn]] void wait_in_vain(device::Context& gpu) {
+  device::Turn turn(gpu);
+  device::Lane& lane = turn.main();
+  const Matrix<float> A = lane.take<float>(64, 64);
+  const Matrix<int> progress = lane.take<int>(4);
+  lane.upload(std::vector{1, 0, 0, 0}, progress);
+  try {
+    lane.launch<float>(device::Kernel::chase_sweeps, {}, Index{4}, A, A.data, 0, A.data, 0, progress.data);
+    lane.download<int>(progress);
+  } catch (const Error& error) {
+    std::_Exit(error.status());
+  }
+  std::_Exit(LAPWING_SUCCESS);
+}
+
+TEST_P(WaitingDeathTest, EndsInAnErrorIfTheOtherGroupNeverComes) {
+  if (!gpu()->tuning.groups_wait) GTEST_SKIP() << "its groups cannot wait";
+  EXPECT_EXIT(wait_in_vain(*gpu()), ::testing::ExitedWithCode(LAPWING_DEVICE_ERROR), "");
+}
+
 }  // namespace
 }  // namespace lapwing::test

@@ -33,6 +33,7 @@ inline std::vector<std::jthread> touch_in_background(void* memory, std::size_t b
       1 + std::min<std::size_t>({bytes / bytes_worth_a_thread, std::thread::hardware_concurrency() / 4, 3});
   const std::size_t share = bytes / count;
   std::vector<std::jthread> threads;
+  threads.reserve(count);
   for (std::size_t t = 0; t < count; ++t) {
     threads.emplace_back(
         [start = static_cast<char*>(memory) + t * share, share](const std::stop_token& stop) {

@@ -122,11 +122,18 @@ Substitution<T> solve_by_substitution(Place& place, Form form, Input<T> A, Input
   // A large solution travels while a second context estimates the condition.
   constexpr Index least_bytes_to_overlap = 2 << 20;
   const bool overlaps = !place.is_cpu() && n * B.cols * Index{sizeof(T)} >= least_bytes_to_overlap;
-  std::future<Real<T>> estimate =
-      std::async(overlaps ? std::launch::async : std::launch::deferred, estimate_rcond<T>,
-                 overlaps ? place.second_context() : place.context(), form, std::cref(factors), n, norm);
+  std::future<Real<T>> estimate;
+  if (overlaps) {
+    estimate = std::async([&] {
+      try {
+        return estimate_rcond(place.second_context(), form, factors, n, norm);
+      } catch (const Failure&) {  // such as no room for that context
+        return estimate_rcond(place.context(), form, factors, n, norm);
+      }
+    });
+  }
   if (solved == LAPWING_SUCCESS) result.X = std::move(X).take();
-  const Real<T> rcond = estimate.get();
+  const Real<T> rcond = overlaps ? estimate.get() : estimate_rcond(place.context(), form, factors, n, norm);
   if (rcond < backslash::least_rcond_in_eps * std::numeric_limits<Real<T>>::epsilon()) {
     result.warning = singular_notice(rcond);
     result.may_lack_rank = form == Form::full && has_noise_for_a_pivot(std::move(factors).take());

@@ -11,7 +11,9 @@ Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled,
   tuning.groups_wait = device->info().groups_can_wait && !disabled.waiting;
   tuning.tensor_cores = device->info().has_tensor_cores && !disabled.tensor_cores;
   for (std::size_t p = 0; p < tuning.large_products.size(); ++p)
-    tuning.large_products.at(p) = choice_for_large_products(device->info(), static_cast<Precision>(p));
+    tuning.large_products.at(p) = disabled.own_gemm
+                                      ? Multiplier::vendor
+                                      : choice_for_large_products(device->info(), static_cast<Precision>(p));
   tuning.transfer_threads = std::min<Index>(tuning.transfer_threads, cpus);
 }
 

@@ -14,6 +14,7 @@ struct Disabled {
   bool clusters = false;
   bool waiting = false;
   bool tensor_cores = false;
+  bool own_gemm = false;
 };
 
 /// A device with the state that lasts from call to call.

@@ -21,9 +21,10 @@ std::string key_of(const DeviceInfo& info, Precision precision) {
 }
 
 template <Scalar T>
-const Candidate& race(Lane& lane) {
-  constexpr Index width = 256;
-  const Index largest = lane.device().info().is_gpu ? 4096 : 512;
+const Candidate& race(Lane& lane, std::size_t most_bytes) {
+  Index largest = lane.device().info().is_gpu ? 4096 : 512;
+  while (largest > 16 && Lane::bytes_of(largest, largest, sizeof(T)) > most_bytes) largest /= 2;
+  const Index width = std::min<Index>(256, largest / 2);
   const Matrix<T> C = lane.take<T>(largest, largest);
   const Matrix<T> V = lane.take<T>(largest, width);
   const Matrix<T> W = lane.take<T>(width, largest);
@@ -61,8 +62,10 @@ Multiplier choice_for_large_products(const DeviceInfo& info, Precision precision
 
 const char* tune_large_products(Context& context, Precision precision) {
   Turn turn(context);
+  const std::size_t most_bytes =
+      std::min(context.pool.limit() / 4, std::size_t{context.device->info().largest_buffer} / 2);
   Candidate fastest{};
-  with_type(precision, [&]<Scalar T>(T) { fastest = race<T>(turn.main()); });
+  with_type(precision, [&]<Scalar T>(T) { fastest = race<T>(turn.main(), most_bytes); });
   save_measurement("products", key_of(context.device->info(), precision), fastest.name);
   context.tuning.large_products.at(static_cast<std::size_t>(precision)) = fastest.by;
   return fastest.name;

@@ -82,6 +82,7 @@ Outcome Call::run_on_gpu(device::Context& gpu, const OnGpu& body) {
 }
 
 Outcome Call::run_on_cpu(const OnCpu& body) {
+  set_last_workspace(0);
   route_ = "cpu";
   Outcome outcome;
   const auto work = [&] {

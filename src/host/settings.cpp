@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <sstream>
 
 #include "device/error.hpp"
@@ -78,15 +79,18 @@ device::Disabled disabled_features() {
   std::ranges::replace(words, ',', ' ');
   std::ranges::replace(words, '_', '-');
   device::Disabled disabled;
+  const std::map<std::string, bool*> features{{"clusters", &disabled.clusters},
+                                              {"waiting", &disabled.waiting},
+                                              {"tensor-cores", &disabled.tensor_cores},
+                                              {"own-gemm", &disabled.own_gemm}};
   std::istringstream list(words);
   for (std::string word; list >> word;) {
-    if (word != "clusters" && word != "waiting" && word != "tensor-cores") {
-      throw Error(LAPWING_INVALID_ARGUMENT, text("LAPWING_DISABLE = \"", typed, "\" has the unknown word \"",
-                                                 word, "\". List any of clusters, waiting and tensor-cores"));
+    if (!features.contains(word)) {
+      throw Error(LAPWING_INVALID_ARGUMENT,
+                  text("LAPWING_DISABLE = \"", typed, "\" has the unknown word \"", word,
+                       "\". List any of clusters, waiting, tensor-cores and own-gemm"));
     }
-    (word == "clusters"  ? disabled.clusters
-     : word == "waiting" ? disabled.waiting
-                         : disabled.tensor_cores) = true;
+    *features.at(word) = true;
   }
   return disabled;
 }

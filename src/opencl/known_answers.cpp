@@ -4,7 +4,6 @@
 #include "opencl/addresses.hpp"
 #include "opencl/products.hpp"
 #include "opencl/queue.hpp"
-#include "opencl/sources.hpp"
 #include "platform/cache.hpp"
 
 namespace lapwing::opencl {
@@ -102,7 +101,8 @@ bool KnownAnswers::trusts(Subject subject, Precision precision) {
   const std::string key =
       text(programs_.info().name, '\n', programs_.info().driver, '\n', static_cast<int>(subject),
            static_cast<int>(precision),
-           subject == Subject::tensor_cores ? std::string(kernel_source("tensor_gemm")) : clblast_version());
+           subject == Subject::tensor_cores ? program_source("tensor_gemm")
+                                            : clblast_fingerprint(programs_.device(), precision));
   std::string verdict = platform::read_cache("verdicts", key);
   if (verdict.empty()) {
     try {
@@ -110,7 +110,7 @@ bool KnownAnswers::trusts(Subject subject, Precision precision) {
         verdict = passes<T>(subject, Op::none) && passes<T>(subject, Op::transpose) ? "right" : "wrong";
       });
       platform::write_cache("verdicts", key, verdict);
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       verdict = "failed";  // it did not compile, or found no memory, so a later context tries again
     }
   }
@@ -120,7 +120,6 @@ bool KnownAnswers::trusts(Subject subject, Precision precision) {
 bool KnownAnswers::trusts_tensor_cores() { return trusts(Subject::tensor_cores, Precision::d); }
 
 bool KnownAnswers::trusts_clblast(const device::Product& product) {
-  if (!clblast_may_be_wrong()) return true;
   const auto [known, is_new] = orders_for_copies_.try_emplace(product.precision);
   if (is_new) known->second = clblast_order_for_copies(programs_.device(), product.precision);
   const Index depth = product.op_a == Op::none ? product.a.cols : product.a.rows;

@@ -23,7 +23,7 @@ class OpenclPort final : public device::Port {
   std::byte* buffer() override { return static_cast<std::byte*>(mapped_); }
 
   void transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) override {
-    main_.transfer(direction, from, to);
+    main_.transfer_beside_work(direction, from, to);
   }
 
  private:

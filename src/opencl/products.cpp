@@ -2,6 +2,7 @@
 
 #include <clblast.h>
 
+#include <map>
 #include <unordered_map>
 
 #include "device/halving.hpp"
@@ -74,12 +75,19 @@ std::string clblast_version() {
   return text("CLBlast ", CLBLAST_VERSION_MAJOR, ".", CLBLAST_VERSION_MINOR, ".", CLBLAST_VERSION_PATCH);
 }
 
-bool clblast_may_be_wrong() {
-  return std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} <=
-         std::tuple{1, 6, 2};
+std::string clblast_fingerprint(cl_device_id device, Precision precision) {
+  std::string fingerprint = clblast_version();
+  for (const char* kernel : {"GemmRoutine", "Xgemm", "XgemmDirect"}) {
+    const auto found = parameters(device, kernel, precision);
+    for (const auto& [name, value] : std::map(found.begin(), found.end()))
+      fingerprint += text(' ', name, '=', value);
+  }
+  return fingerprint;
 }
 
 bool clblast_has_known_fault(cl_device_id device, Precision precision) {
+  if (std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} > std::tuple{1, 6, 2})
+    return false;
   auto tile = parameters(device, "Xgemm", precision);
   return tile["GEMMK"] != 0 && tile["MWG"] != tile["NWG"];
 }

@@ -7,10 +7,10 @@ namespace lapwing::opencl {
 
 std::string clblast_version();
 
-/// Up to 1.6.2, it gives wrong products on some devices.
-bool clblast_may_be_wrong();
+/// Its version, and the parameters of its kernels for the device.
+std::string clblast_fingerprint(cl_device_id device, Precision precision);
 
-/// Whether it takes the variant of its kernel that is wrong at some sizes, which one check could miss.
+/// Up to 1.6.2, one variant of its kernel is wrong at some sizes, which a single check could miss.
 bool clblast_has_known_fault(cl_device_id device, Precision precision);
 
 /// A product with fewer terms than the cube of this runs in place, and a larger one by another kernel, in

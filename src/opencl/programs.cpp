@@ -23,6 +23,11 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
+std::string program_source(std::string_view file) {
+  return text(kernel_source("dialect"), kernel_source("constants"), kernel_source("common"),
+              kernel_source("waiting"), kernel_source(file));
+}
+
 KernelHandle Programs::make_kernel(device::Kernel kernel, Precision precision) {
   const auto index = static_cast<std::size_t>(kernel);
   const std::scoped_lock lock(mutex_);
@@ -42,8 +47,7 @@ ProgramHandle Programs::from_binary(const std::string& binary, const std::string
 }
 
 ProgramHandle Programs::build(std::string_view file, Precision precision) const {
-  const std::string source = text(kernel_source("dialect"), kernel_source("constants"),
-                                  kernel_source("common"), kernel_source("waiting"), kernel_source(file));
+  const std::string source = program_source(file);
   // By default, OpenCL's single-precision division may be off by 2.5 units in the last place.
   const bool divides_exactly = (device_property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                                 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;

@@ -7,6 +7,9 @@
 
 namespace lapwing::opencl {
 
+/// A kernel file, after all that it builds on.
+std::string program_source(std::string_view file);
+
 /// A device in an OpenCL context, with the programs built for it: one for each kernel file and precision, on
 /// first need. Lapwing's contexts on a named device share one.
 class Programs {

@@ -12,13 +12,17 @@ namespace {
 
 using device::Direction;
 
+constexpr std::chrono::microseconds alert_time{200};
+
 /// A GPU's driver may spin for as long as it waits. So a wait that outlasts `alert` takes naps, each a small
 /// part of the time so far.
 void nap_until(cl_event event, std::chrono::nanoseconds alert) {
   using namespace std::chrono;
   const auto start = steady_clock::now();
-  while (query<cl_int>(clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) >
-         CL_COMPLETE) {
+  while (true) {
+    const auto status =
+        query<cl_int>(clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (status <= CL_COMPLETE) return check(status, "a command in an OpenCL queue");
     const nanoseconds waited = steady_clock::now() - start;
     if (waited >= alert) std::this_thread::sleep_for(std::min<nanoseconds>(waited / 64, milliseconds(1)));
   }
@@ -69,16 +73,16 @@ void CommandQueue::factor(const device::Leaf& /*leaf*/) {
   throw std::logic_error("OpenCL offers no leaf of its own");
 }
 
-void CommandQueue::transfer_run(Direction direction, const std::byte* from, std::byte* to,
-                                std::size_t bytes) {
+void CommandQueue::transfer_run(Direction direction, const std::byte* from, std::byte* to, std::size_t bytes,
+                                cl_bool blocking) {
   const Location source = locate(from);
   const Location target = locate(to);
   if (direction == Direction::to_device) {
     check(
-        clEnqueueWriteBuffer(get(), target.buffer, CL_TRUE, target.offset, bytes, from, 0, nullptr, nullptr),
+        clEnqueueWriteBuffer(get(), target.buffer, blocking, target.offset, bytes, from, 0, nullptr, nullptr),
         "clEnqueueWriteBuffer");
   } else if (direction == Direction::to_host) {
-    check(clEnqueueReadBuffer(get(), source.buffer, CL_TRUE, source.offset, bytes, to, 0, nullptr, nullptr),
+    check(clEnqueueReadBuffer(get(), source.buffer, blocking, source.offset, bytes, to, 0, nullptr, nullptr),
           "clEnqueueReadBuffer");
   } else {
     check(clEnqueueCopyBuffer(get(), source.buffer, target.buffer, source.offset, target.offset, bytes, 0,
@@ -90,6 +94,18 @@ void CommandQueue::transfer_run(Direction direction, const std::byte* from, std:
 void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
   if (direction != Direction::within_device && programs_.info().is_gpu)
     synchronize();  // a blocking call would spin
+  enqueue_transfer(direction, from, to, CL_TRUE);
+}
+
+void CommandQueue::transfer_beside_work(Direction direction, Matrix<const std::byte> from,
+                                        Matrix<std::byte> to) {
+  const bool naps = programs_.info().is_gpu;
+  enqueue_transfer(direction, from, to, naps ? CL_FALSE : CL_TRUE);
+  if (naps) nap_until(submit_marker().get(), alert_time);
+}
+
+void CommandQueue::enqueue_transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to,
+                                    cl_bool blocking) {
   using Triple = std::array<std::size_t, 3>;
   const Location source = locate(from.data);
   const Location target = locate(to.data);
@@ -98,7 +114,7 @@ void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, M
   // them within one buffer, where OpenCL refuses a rectangle with two pitches.
   const Index in_rectangle = source.buffer == target.buffer && from.ld != to.ld ? 0 : from.cols - 1;
   for (Index j = in_rectangle; j < from.cols; ++j)
-    transfer_run(direction, from.data + j * from.ld, to.data + j * to.ld, width);
+    transfer_run(direction, from.data + j * from.ld, to.data + j * to.ld, width, blocking);
   if (in_rectangle == 0) return;
 
   const auto source_pitch = static_cast<std::size_t>(from.ld);
@@ -107,12 +123,12 @@ void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, M
   const Triple target_origin{target.offset % target_pitch, target.offset / target_pitch, 0};
   const Triple region{width, static_cast<std::size_t>(in_rectangle), 1};
   if (direction == Direction::to_device) {
-    check(clEnqueueWriteBufferRect(get(), target.buffer, CL_TRUE, target_origin.data(), source_origin.data(),
+    check(clEnqueueWriteBufferRect(get(), target.buffer, blocking, target_origin.data(), source_origin.data(),
                                    region.data(), target_pitch, 0, source_pitch, 0, from.data, 0, nullptr,
                                    nullptr),
           "clEnqueueWriteBufferRect");
   } else if (direction == Direction::to_host) {
-    check(clEnqueueReadBufferRect(get(), source.buffer, CL_TRUE, source_origin.data(), target_origin.data(),
+    check(clEnqueueReadBufferRect(get(), source.buffer, blocking, source_origin.data(), target_origin.data(),
                                   region.data(), source_pitch, 0, target_pitch, 0, to.data, 0, nullptr,
                                   nullptr),
           "clEnqueueReadBufferRect");
@@ -149,7 +165,7 @@ void CommandQueue::keep_pace() {
 }
 
 void CommandQueue::synchronize() {
-  if (programs_.info().is_gpu) nap_until(submit_marker().get(), std::chrono::microseconds(200));
+  if (programs_.info().is_gpu) nap_until(submit_marker().get(), alert_time);
   check(clFinish(get()), "clFinish");
 }
 

@@ -17,12 +17,18 @@ class CommandQueue final : public device::Queue {
   /// Ports use this very queue, so they need no wait.
   device::Marker mark() override { return {}; }
 
+  /// For a port's thread, while another may be queueing more.
+  void transfer_beside_work(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to);
+
   cl_command_queue get() const { return queue_.get(); }
 
  private:
   EventHandle submit_marker() const;
   void keep_pace();
-  void transfer_run(device::Direction direction, const std::byte* from, std::byte* to, std::size_t bytes);
+  void transfer_run(device::Direction direction, const std::byte* from, std::byte* to, std::size_t bytes,
+                    cl_bool blocking);
+  void enqueue_transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to,
+                        cl_bool blocking);
 
   QueueHandle queue_;
   Programs& programs_;
