@@ -21,7 +21,7 @@ clblast::Transpose as_clblast(Op op) {
 
 std::size_t as_size(Index value) { return static_cast<std::size_t>(value); }
 
-void check(clblast::StatusCode code, const char* call) { opencl::check(static_cast<cl_int>(code), call); }
+void check_clblast(clblast::StatusCode code, const char* call) { check(static_cast<cl_int>(code), call); }
 
 template <Scalar T>
 void multiply(cl_command_queue queue, std::span<std::byte> scratch, T alpha, Factor<T> A, Factor<T> B, T beta,
@@ -33,18 +33,19 @@ void multiply(cl_command_queue queue, std::span<std::byte> scratch, T alpha, Fac
   const std::size_t n = as_size(C.cols);
   const std::size_t k = as_size(A.cols());
   std::size_t needed = 0;
-  check(clblast::GemmTempBufferSize<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), m, n,
-                                       k, a.offset / sizeof(T), as_size(A.stored.ld), b.offset / sizeof(T),
-                                       as_size(B.stored.ld), c.offset / sizeof(T), as_size(C.ld), &queue,
-                                       needed),
-        "clblast::GemmTempBufferSize");
+  check_clblast(clblast::GemmTempBufferSize<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op),
+                                               m, n, k, a.offset / sizeof(T), as_size(A.stored.ld),
+                                               b.offset / sizeof(T), as_size(B.stored.ld),
+                                               c.offset / sizeof(T), as_size(C.ld), &queue, needed),
+                "clblast::GemmTempBufferSize");
 
   if (needed <= scratch.size() || std::max({m, n, k}) <= padding) {
-    check(clblast::Gemm<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), m, n, k, alpha,
-                           a.buffer, a.offset / sizeof(T), as_size(A.stored.ld), b.buffer,
-                           b.offset / sizeof(T), as_size(B.stored.ld), beta, c.buffer, c.offset / sizeof(T),
-                           as_size(C.ld), &queue, nullptr, locate(scratch.data()).buffer),
-          "clblast::Gemm");
+    check_clblast(
+        clblast::Gemm<T>(clblast::Layout::kColMajor, as_clblast(A.op), as_clblast(B.op), m, n, k, alpha,
+                         a.buffer, a.offset / sizeof(T), as_size(A.stored.ld), b.buffer, b.offset / sizeof(T),
+                         as_size(B.stored.ld), beta, c.buffer, c.offset / sizeof(T), as_size(C.ld), &queue,
+                         nullptr, locate(scratch.data()).buffer),
+        "clblast::Gemm");
     return;
   }
   multiply_in_halves(longest_axis(A, C), A, B, beta, C,
@@ -56,7 +57,7 @@ std::unordered_map<std::string, std::size_t> parameters(cl_device_id device, con
   using enum clblast::Precision;
   constexpr std::array precisions{kSingle, kDouble, kComplexSingle, kComplexDouble};
   std::unordered_map<std::string, std::size_t> found;
-  check(
+  check_clblast(
       clblast::RetrieveParameters(device, kernel, precisions.at(static_cast<std::size_t>(precision)), found),
       "clblast::RetrieveParameters");
   return found;
@@ -105,7 +106,7 @@ std::size_t clblast_scratch(Precision precision, Index m, Index n, Index k) {
       (area(m, n) + area(m, k) + area(k, n)) * static_cast<Index>(element_size(precision)), most_bytes));
 }
 
-void clblast_forget_contexts() { check(clblast::ClearCache(), "clblast::ClearCache"); }
+void clblast_forget_contexts() { check_clblast(clblast::ClearCache(), "clblast::ClearCache"); }
 
 bool clblast_can_multiply(const device::Product& product) {
   const std::size_t size = element_size(product.precision);
