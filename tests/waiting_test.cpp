@@ -48,7 +48,7 @@ TEST_P(Waiting, GridLeafGivesLapacksPivotsAtEveryHeight) {
     SCOPED_TRACE(text("m = ", m));
     Dense A = draw.gaussian(m, 19);
     std::fill_n(&A(0, 17), m, 0);
-    A(m - 1, 0) = A(m / 2, 0) = 7;
+    A(m - 1, 0) = A(m / 2, 0) = 20;
     gpu()->counters = {};
     const Solved solved = rig.getrf(A);
     EXPECT_EQ(solved.result, singular_at(18));
@@ -57,6 +57,18 @@ TEST_P(Waiting, GridLeafGivesLapacksPivotsAtEveryHeight) {
     EXPECT_GT(gpu()->counters.grid_leaves, 0);
     EXPECT_EQ(gpu()->counters.tall_leaves, 0);
   }
+}
+
+TEST_P(Waiting, EveryGridLeafWorksInTwoGroups) {
+  gpu()->tuning.grid_leaf_most_groups = 2;
+  for (const Index held : {1, 4, 8}) {
+    const Dense A = draw.gaussian(held * group() + 9, 5);
+    expect_factors(A, rig.getrf(A));
+  }
+  const Dense A = draw.gaussian(group() + 9, 5);
+  expect_qr(A, rig.geqrf(A));
+  EXPECT_GE(gpu()->counters.grid_leaves, 4);
+  EXPECT_EQ(gpu()->counters.tall_leaves, 0);
 }
 
 TEST_P(Waiting, GridLeafTellsPivotsOfDifferentGroupsApartByTheirLastBit) {
@@ -118,6 +130,11 @@ TEST_P(Waiting, ContextsThatEachFillTheDeviceDoNotBlockEachOther) {
 
 LAPWING_SUITE(WaitingDeathTest, (std::vector<Site>{{"opencl", Precision::s}, {"cuda", Precision::s}}));
 
+// Khronos's loader cuts its list of drivers short as it reads it, and a new process would inherit that.
+constexpr const char* driver_list = "OCL_ICD_FILENAMES";
+const std::string drivers_at_start =
+    std::getenv(driver_list) != nullptr ? std::getenv(driver_list) : "";  // NOLINT(cert-err58-cpp)
+
 /// The chase's second sweep follows a first that nobody runs. Exits with the status of the failure.
 [[noreturn]] void wait_in_vain(device::Context& gpu) {
   device::Turn turn(gpu);
@@ -136,6 +153,7 @@ LAPWING_SUITE(WaitingDeathTest, (std::vector<Site>{{"opencl", Precision::s}, {"c
 
 TEST_P(WaitingDeathTest, EndsInAnErrorIfTheOtherGroupNeverComes) {
   if (!gpu()->tuning.groups_wait) GTEST_SKIP() << "its groups cannot wait";
+  if (!drivers_at_start.empty()) setenv(driver_list, drivers_at_start.c_str(), 1);
   EXPECT_EXIT(wait_in_vain(*gpu()), ::testing::ExitedWithCode(LAPWING_DEVICE_ERROR), "");
 }
 
