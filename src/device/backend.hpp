@@ -17,9 +17,6 @@
 
 namespace lapwing::device {
 
-/// What computes a product. All but the vendor's library are kernels of ours.
-enum class Multiplier { vendor, tensor_cores, large_patches, small_patches, thin };
-
 struct DeviceInfo {
   std::string id;
   std::string name;
@@ -33,7 +30,7 @@ struct DeviceInfo {
   bool has_double = false;
   bool groups_can_wait = false;   // for others that have started: those keep running, and their stores arrive
   bool has_tensor_cores = false;  // that kernels/tensor_gemm.h can use, and that beat plain arithmetic
-  Multiplier large_products = Multiplier::vendor;  // until they are tuned
+  bool prefers_own_gemm = false;  // for large products, until they are tuned
   // Estimates for the choice of a route.
   double single_rate = 0;  // multiply-adds a second in GEMM
   double double_rate = 0;

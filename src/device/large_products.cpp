@@ -57,7 +57,10 @@ const Candidate& race(Lane& lane, std::size_t most_bytes) {
 Multiplier choice_for_large_products(const DeviceInfo& info, Precision precision) {
   const std::string saved = platform::read_cache("products", key_of(info, precision));
   const auto* found = std::ranges::find(candidates, saved, &Candidate::name);
-  return found != candidates.end() ? found->by : info.large_products;
+  if (found != candidates.end()) return found->by;
+  if (!info.prefers_own_gemm) return Multiplier::vendor;
+  // A large patch of doubles takes more registers than many cards have, for little gain.
+  return precision == Precision::d ? Multiplier::small_patches : Multiplier::large_patches;
 }
 
 const char* tune_large_products(Context& context, Precision precision) {

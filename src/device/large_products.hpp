@@ -6,7 +6,7 @@
 
 namespace lapwing::device {
 
-/// As measured, or else as the device's maker suggests.
+/// As measured, or else a default for the kind of device.
 Multiplier choice_for_large_products(const DeviceInfo& info, Precision precision);
 
 /// Races the kernels, adopts the fastest and saves that. Gives its description.

@@ -1,8 +1,13 @@
 #pragma once
 
-#include "device/backend.hpp"
+#include <array>
+
+#include "device/view.hpp"
 
 namespace lapwing::device {
+
+/// What computes a product. All but the vendor's library are kernels of ours.
+enum class Multiplier { vendor, tensor_cores, large_patches, small_patches, thin };
 
 /// A panel starts `narrowest` wide, and doubles each time the columns still to come exceed `panels_left`
 /// panels: wide panels feed GEMM while it is the bottleneck, and narrow ones shorten the critical path after.

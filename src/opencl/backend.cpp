@@ -33,10 +33,10 @@ device::DeviceInfo describe(cl_device_id id, std::size_t index) {
       .group_size = static_cast<int>(std::bit_floor(group_size)),
       .is_gpu = is_gpu,
       .has_double = has_extension(id, "cl_khr_fp64")};
+  info.prefers_own_gemm = is_gpu;  // CLBlast copies all three matrices of each update
   if (is_nvidia(id)) {
     constexpr cl_device_info compute_capability_major = 0x4000;
     info.groups_can_wait = true;
-    info.large_products = device::Multiplier::large_patches;
     info.has_tensor_cores = device_property<cl_uint>(id, compute_capability_major) == 9;
   }
   // OpenCL tells neither the lanes of a unit nor the speed of double precision, so these are a consumer
