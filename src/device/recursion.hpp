@@ -36,15 +36,16 @@ void eliminate(On& on, Input<T> factors, Matrix<const Pivot> pivots, Index origi
 
 /// The LU of a matrix with at least as many rows as columns. `try_leaf(A, pivots, origin)` may decline, but
 /// not a single column.
-template <class On, Scalar T, class Leaf>
-void factor_recursively(On& on, Matrix<T> A, Pivots pivots, Index origin, const Leaf& try_leaf) {
+template <class On, Scalar T, class Leaf, class Split = decltype(&Range::first_half)>
+void factor_recursively(On& on, Matrix<T> A, Pivots pivots, Index origin, const Leaf& try_leaf,
+                        Split first_half = &Range::first_half) {
   if (A.empty() || try_leaf(A, pivots, origin)) return;
-  const Range left = Range{0, A.cols}.first_half();
+  const Range left = std::invoke(first_half, Range{0, A.cols});
   const Range right{left.end, A.cols};
   const Range below{left.end, A.rows};
-  factor_recursively(on, A.columns(left), pivots.row_range(left), origin, try_leaf);
+  factor_recursively(on, A.columns(left), pivots.row_range(left), origin, try_leaf, first_half);
   eliminate(on, A.columns(left), pivots.row_range(left), origin, A.columns(right));
-  factor_recursively(on, A(below, right), pivots.row_range(right), origin + left.end, try_leaf);
+  factor_recursively(on, A(below, right), pivots.row_range(right), origin + left.end, try_leaf, first_half);
   laswp(on, A(below, left), pivots.row_range(right), origin + left.end, Order::forward);
 }
 

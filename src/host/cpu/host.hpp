@@ -19,7 +19,16 @@ class Host {
     const Index ld = cols > 1 ? padded_ld(rows, sizeof(T)) : std::max<Index>(rows, 1);
     return {reinterpret_cast<T*>(take_bytes(device::Lane::bytes_of(ld, cols, sizeof(T)))), rows, cols, ld};
   }
-  void reserve_products(Precision /*precision*/, Index /*m*/, Index /*n*/, Index /*k*/) {}
+
+  /// A product with a result this wide is faster as its adjoint.
+  static constexpr Index least_columns_to_turn = 128;
+  /// Takes the room for turning a result of k x n.
+  void reserve_products(Precision precision, Index /*m*/, Index n, Index k) {
+    const std::size_t bytes = device::Lane::bytes_of(n, k, element_size(precision));
+    if (n >= least_columns_to_turn && bytes > product_scratch_.size())
+      product_scratch_ = {take_bytes(bytes), bytes};
+  }
+  std::span<std::byte> product_scratch() const { return product_scratch_; }
 
  private:
   static constexpr std::size_t line = 64;
@@ -35,6 +44,7 @@ class Host {
   alignas(line) std::array<std::byte, 4096> first_block_;  // all that the smallest calls need
   std::size_t used_ = 0;
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
+  std::span<std::byte> product_scratch_;
 };
 
 }  // namespace lapwing::cpu

@@ -127,14 +127,6 @@ bool lapack_bdsqr(Index n, R* diagonal, R* beside, R* work) {
                                                                nullptr, 1, work) == 0;
 }
 
-/// The views are parts of a matrix and of its pivots that have `origin` rows above them.
-template <Scalar T>
-void lapack_laswp(Matrix<T> A, Matrix<const Pivot> pivots, Index origin, Order order) {
-  for_type<T>(LAPACKE_slaswp_work, LAPACKE_dlaswp_work, LAPACKE_claswp_work, LAPACKE_zlaswp_work)(
-      LAPACK_COL_MAJOR, as_int(A.cols), A.data - origin, as_int(A.ld), as_int(origin + 1),
-      as_int(origin + pivots.rows), pivots.data - origin, order == Order::forward ? 1 : -1);
-}
-
 /// Runs `use` on a column, or on a copy with an entry to spare: OpenBLAS's complex gemv reads one past the
 /// end.
 template <class T, class Use>

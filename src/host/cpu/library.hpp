@@ -17,6 +17,8 @@ struct Library {
 void start_library() noexcept;
 
 Library describe_library();
+/// Its `threads`, at no cost.
+int thread_count();
 
 /// Runs `work`, which calls LAPACK on arrays with this many entries. OpenBLAS needs three precautions:
 /// - Threaded calls that run at once are many times slower than in turns, so large calls take turns.

@@ -76,6 +76,8 @@ lapwing::cpu::Library lapwing::cpu::describe_library() {
   return {text(version, ", linked privately, kernel ", openblas_get_corename()), openblas_get_num_threads()};
 }
 
+int lapwing::cpu::thread_count() { return openblas_get_num_threads(); }
+
 void lapwing::cpu::share_out(Range all, const std::function<void(Range)>& work) {
   struct Share {
     const std::function<void(Range)>* work;

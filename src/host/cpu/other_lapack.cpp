@@ -13,4 +13,6 @@ lapwing::cpu::Library lapwing::cpu::describe_library() {
   return {text("LAPACK ", major, ".", minor, ".", patch, ", chosen at build time")};
 }
 
+int lapwing::cpu::thread_count() { return 0; }
+
 void lapwing::cpu::share_out(Range all, const std::function<void(Range)>& work) { work(all); }

@@ -18,10 +18,24 @@ bool diagonal_is_safe_to_invert(Matrix<const T> A) {
   return true;
 }
 
+/// C = A^H B as the adjoint of B^H A, in which each of OpenBLAS's threads reads its own columns of a wide B.
+template <Scalar T>
+bool try_multiplying_turned(Host& on, Factor<T> A, Factor<T> B, Matrix<T> C) {
+  if (A.op != Op::adjoint || B.op != Op::none || C.cols < std::max(Host::least_columns_to_turn, 2 * C.rows) ||
+      C.rows * C.cols * Index{sizeof(T)} > std::ssize(on.product_scratch()) || C.rows == 1)
+    return false;
+  const Matrix<T> turned{reinterpret_cast<T*>(on.product_scratch().data()), C.cols, C.rows, C.cols};
+  blas_gemm(T(1), Factor<T>{B.stored, Op::adjoint}, Factor<T>{A.stored}, T(0), turned);
+  transpose(on, turned, C);
+  mirror(on, C, {.real_axis = true});
+  return true;
+}
+
 template <Scalar T>
 void gemm(Host& on, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
   if (C.empty()) return;
   if (A.cols() > 0) {
+    if (alpha == T(1) && beta == T(0) && try_multiplying_turned(on, A, B, C)) return;
     if (beta == T(0) && C.cols == 1) set(on, C, T(0));  // some BLAS's gemv would keep a NaN
     blas_gemm(alpha, A, B, beta, C);
     return;
@@ -52,7 +66,7 @@ void substitute(Triangle<T> A, Matrix<T> B) {
 template <Scalar T>
 void trsm(Host& on, Triangle<T> A, Matrix<T> B) {
   constexpr Index leaf_size = 8;
-  constexpr Index cached_order = 512;
+  const Index cached_order = thread_count() > 4 ? 512 : 1280;
   constexpr Index vector_leaf_size = 256;
   if (B.empty()) return;
   if (A.diag == Diag::unit || (A.diag == Diag::stored && diagonal_is_safe_to_invert(A.square.stored))) {
@@ -64,20 +78,36 @@ void trsm(Host& on, Triangle<T> A, Matrix<T> B) {
   }
 }
 
+template <Index width, Scalar T>
+void swap_in_columns(Matrix<T> A, Matrix<const Pivot> pivots, Index origin, Order order) {
+  // Swaps that reach most of a column's cache lines would miss them one by one.
+  constexpr Index line = 64 / sizeof(T);
+  for (Index j = 0; j < width && A.rows <= 2 * line * pivots.rows; ++j) {
+    for (Index i = 0; i < A.rows; i += line) __builtin_prefetch(&A.at(i, j), 1);
+  }
+  for (Index step = 0; step < pivots.rows; ++step) {
+    const Index i = order == Order::forward ? step : pivots.rows - 1 - step;
+    const Index partner = pivots.at(i) - 1 - origin;
+    for (Index j = 0; j < width; ++j) std::swap(A.at(i, j), A.at(partner, j));
+  }
+}
+
 /// Swaps row i of A with row pivots[i] - 1 - origin, for each i in turn.
 template <Scalar T>
 void laswp(Host& /*on*/, Matrix<T> A, Matrix<const Pivot> pivots, Index origin, Order order) {
-  // OpenBLAS wakes its threads for any laswp, however small.
-  constexpr Index least_swaps_for_threads = Index{1} << 16;
-  if (A.cols * pivots.rows >= least_swaps_for_threads) {
-    lapack_laswp(A, pivots, origin, order);
-    return;
-  }
-  for (Index j = 0; j < A.cols; ++j) {
-    for (Index step = 0; step < pivots.rows; ++step) {
-      const Index i = order == Order::forward ? step : pivots.rows - 1 - step;
-      std::swap(A.at(i, j), A.at(pivots.at(i) - 1 - origin, j));
-    }
+  const auto swap = [&](Range share) {
+    constexpr Index together = 4;
+    Index j = share.begin;
+    for (; j + together <= share.end; j += together)
+      swap_in_columns<together>(A.columns({j, j + together}), pivots, origin, order);
+    for (; j < share.end; ++j) swap_in_columns<1>(A.columns({j, j + 1}), pivots, origin, order);
+  };
+  // The more threads there are, the longer they take to wake.
+  const Index threads = std::min(thread_count(), 8);
+  if (A.cols * pivots.rows < 1024 * threads * threads) {
+    swap({0, A.cols});
+  } else {
+    share_out({0, A.cols}, std::cref(swap));
   }
 }
 
@@ -90,11 +120,16 @@ class Lu {
   static void start_over() {}
   void factor(Matrix<T> A, Pivots pivots) {
     const Matrix<T> left = A.columns({0, pivots.rows});
-    factor_recursively(on_, left, pivots, 0, try_leaf);
+    factor_recursively(on_, left, pivots, 0, try_leaf, first_half);
     eliminate(on_, left, pivots, 0, A.columns({left.cols, A.cols}));
   }
 
  private:
+  /// Small products gain more from even halves than from a power of two.
+  static Range first_half(Range columns) {
+    return columns.size() < 512 ? columns.first(round_up(columns.size() / 2, 8)) : columns.first_half();
+  }
+
   static bool try_leaf(Matrix<T> A, Pivots pivots, Index origin) {
     constexpr Index narrow = 8;
     constexpr Index cached_bytes = Index{24} << 10;
