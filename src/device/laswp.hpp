@@ -12,7 +12,6 @@ bool try_permuting(Lane& lane, Matrix<T> A, Matrix<const Pivot> pivots, Index or
   const Matrix<T> scratch = lane.scratch_columns<T>(A.rows);
   const Index groups = std::min({A.cols, scratch.cols - 1, lane.full_grid() / 2});
   if (groups < std::min(A.cols, ceil_div(lane.full_grid(), 16))) return false;
-  ++lane.counters().permutations;
   int* const sources = reinterpret_cast<int*>(scratch.data);
   lane.launch<float>(Kernel::trace_swaps, {ceil_div(A.rows, lane.group_size())}, A.rows, pivots.rows,
                      pivots.data, as_int(origin), int{order == Order::backward}, sources);

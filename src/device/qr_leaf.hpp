@@ -128,8 +128,7 @@ class QrLeaf {
            rows >= std::max(least_rows, tuning.cholesky_least_rows);
   }
 
-  /// Where there are several groups, they exchange their sums at the end of a
-  /// launch.
+  /// Where there are several groups, they exchange their sums at the end of a launch.
   void reflect(Matrix<T> A, T* tau) {
     const int cols = as_int(A.cols);
     if (A.rows <= lane_.tuning().qr_short_leaf_rows) {

@@ -70,8 +70,8 @@ struct Tuning {
   Index chain_most_columns = 8;
 
   std::array<Multiplier, 4> large_products{};  // by precision: the vendor's library, or either size of patch
-  Index large_product_side =
-      128;  // the least of a result for large tiles, with 16 times that in some dimension
+  // Large tiles need a result with both sides this long, and a product 16 times that in some dimension.
+  Index large_product_side = 128;
   Index thin_most_entries = 1024;  // a deep product with no larger a result is ours
   bool vendor_gemm = true;
   // The longest sums in a thin product. A deeper one goes in slices.
@@ -99,7 +99,6 @@ struct Counters {
   Index cholesky_refusals = 0;
   Index slabs = 0;
   Index carried_transfers = 0;
-  Index permutations = 0;
   Index chains = 0;
   Index grid_leaves = 0;
   Index chases_in_sweeps = 0;

@@ -13,7 +13,7 @@ namespace {
 
 int cpu_threads() {
   static const int threads = [] {
-    const int of_library = cpu::describe_library().threads;
+    const int of_library = cpu::thread_count();
     return std::min(of_library > 0 ? of_library : INT32_MAX, platform::usable_cpus());
   }();
   return threads;

@@ -19,8 +19,8 @@ double threaded_steps(double m, double n) { return m * n < 10000 ? 0 : std::min(
 
 Work lu(double m, double n) {
   const double k = std::min(m, n);
-  const double share_with_threads =
-      std::min(m / 600, 1.0);  // a short panel's products are too small for them
+  // A short panel's products are too small for threads.
+  const double share_with_threads = std::min(m / 600, 1.0);
   return {.multiply_adds = k * k * (std::max(m, n) - k / 3) / 2,
           .streamed = 4 * m * k,
           .cpu_steps = threaded_steps(m, n) * share_with_threads,

@@ -84,10 +84,13 @@ bool KnownAnswers::passes(Subject subject, Op op) {
 
   std::array<T, row_period * column_period> table{};
   const Matrix<T> sums{table.data(), row_period, column_period, row_period};
+  for (Index j = 0; j < column_period; ++j) {
+    for (Index i = 0; i < row_period; ++i) {
+      for (Index l = 0; l < k; ++l) sums.at(i, j) += of_a(i, l) * of_b(l, j);
+    }
+  }
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < m; ++i) {
-      for (Index l = 0; i < row_period && j < column_period && l < k; ++l)
-        sums.at(i, j) += of_a(i, l) * of_b(l, j);
       if (found.at(i, j) != small_integer<T>(i, j) - sums.at(i % row_period, j % column_period)) return false;
     }
   }

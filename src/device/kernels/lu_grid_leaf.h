@@ -113,5 +113,8 @@ FUNCTION void factor_held_rows(const int count, int rows, int cols, GLOBAL Scala
     factor_held_rows(count, rows, cols, &AT(a, 0), a_ld, &AT(pivots, 0), origin, &AT(board, 0), &shared); \
   }
 
-KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_1, 1) KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_4, 4) KERNEL
-    FACTOR_GRID_LEAF(factor_grid_leaf_by_8, 8)
+// clang-format off
+KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_1, 1)
+KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_4, 4)
+KERNEL FACTOR_GRID_LEAF(factor_grid_leaf_by_8, 8)
+    // clang-format on

@@ -123,5 +123,7 @@ FUNCTION void multiply_patches(const bool large, Index m, Index n, Index k, Inde
                      &AT(c, 0), c_ld, slab);                                                                 \
   }
 
-KERNEL MULTIPLY_IN_PATCHES(multiply_in_small_patches, false) KERNEL_OF(GROUP_SIZE, IS_DOUBLE ? 1 : 2)
-    MULTIPLY_IN_PATCHES(multiply_in_large_patches, true)
+// clang-format off
+KERNEL MULTIPLY_IN_PATCHES(multiply_in_small_patches, false)
+KERNEL_OF(GROUP_SIZE, IS_DOUBLE ? 1 : 2) MULTIPLY_IN_PATCHES(multiply_in_large_patches, true)
+    // clang-format on

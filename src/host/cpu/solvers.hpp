@@ -66,11 +66,11 @@ void substitute(Triangle<T> A, Matrix<T> B) {
 template <Scalar T>
 void trsm(Host& on, Triangle<T> A, Matrix<T> B) {
   constexpr Index leaf_size = 8;
-  const Index cached_order = thread_count() > 4 ? 512 : 1280;
   constexpr Index vector_leaf_size = 256;
   if (B.empty()) return;
   if (A.diag == Diag::unit || (A.diag == Diag::stored && diagonal_is_safe_to_invert(A.square.stored))) {
     // OpenBLAS solves for one column on one thread, but multiplies by one on all.
+    const Index cached_order = thread_count() > 4 ? 512 : 1280;
     const bool by_products = B.cols == 1 && A.size() > cached_order;
     solve_recursively(on, A, B, by_products ? vector_leaf_size : A.size(), blas_trsm<T>);
   } else {
