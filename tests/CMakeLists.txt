@@ -3,27 +3,25 @@ find_package(LAPACK REQUIRED)
 find_library(LAPWING_SYSTEM_LAPACKE lapacke REQUIRED)
 find_library(LAPWING_TMGLIB tmglib REQUIRED)
 
-add_executable(lapwing-tests
-  support/dense.cpp support/fixture.cpp support/main.cpp support/qr_reference.cpp support/rig.cpp
-  support/rig_qr.cpp support/rig_svd.cpp support/routes.cpp support/shuffled_device.cpp support/svd_reference.cpp
-  gecon_test.cpp gelsd_test.cpp svd_spectra_test.cpp svd_steps_test.cpp svd_test.cpp
-  products_test.cpp small_devices_test.cpp waiting_test.cpp routing_test.cpp transfers_test.cpp ../src/host/cost.cpp ../src/host/work.cpp
-  gels_test.cpp gglse_test.cpp qr_paths_test.cpp qr_test.cpp reflectors_test.cpp
-  arguments_test.cpp context_test.cpp gemm_test.cpp hard_cases_test.cpp kernels_test.cpp lange_test.cpp
-  large_test.cpp lu_test.cpp memory_test.cpp ordering_test.cpp property_test.cpp solves_test.cpp threads_test.cpp)
+file(GLOB bodies CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+# Optimizing the test bodies would double the build and save nothing.
+set_source_files_properties(${bodies} PROPERTIES COMPILE_OPTIONS -O0)
+if(NOT lapwing_has_cuda)
+  list(FILTER bodies EXCLUDE REGEX "/cuda_[^/]*$")
+endif()
+if(NOT lapwing_has_opencl)
+  list(FILTER bodies EXCLUDE REGEX "/(opencl|clblast)_[^/]*$")
+endif()
+
+add_executable(lapwing-tests ${bodies} ${support} ../src/host/cost.cpp ../src/host/work.cpp)
 target_include_directories(lapwing-tests PRIVATE .)
 target_link_libraries(lapwing-tests PRIVATE lapwing::lapwing lapwing_device GTest::gtest LAPACK::LAPACK
                       ${LAPWING_SYSTEM_LAPACKE} ${LAPWING_TMGLIB})
-# Optimizing the test bodies would double the build and save nothing.
-get_target_property(sources lapwing-tests SOURCES)
-list(FILTER sources INCLUDE REGEX _test)
-set_source_files_properties(${sources} clblast_test.cpp cuda_interop_test.cpp opencl_interop_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(lapwing_has_cuda)
-  target_sources(lapwing-tests PRIVATE cuda_interop_test.cpp)
   target_link_libraries(lapwing-tests PRIVATE CUDA::cudart_static)
 endif()
 if(lapwing_has_opencl)
-  target_sources(lapwing-tests PRIVATE clblast_test.cpp opencl_interop_test.cpp)
   target_compile_definitions(lapwing-tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
   target_link_libraries(lapwing-tests PRIVATE OpenCL::OpenCL clblast)
 endif()

@@ -243,10 +243,26 @@ TEST_P(Workspace, StaysWithinItsDocumentedBounds) {
   EXPECT_LT(lapwing_last_workspace(), tall_bound);
   EXPECT_EQ(rig.gels('N', tall.ld, n / 32, 8, tall, {part(1).data, tall.ld}), rank_deficient_at(1));
   EXPECT_LT(lapwing_last_workspace(), tall_bound);
-  EXPECT_EQ(rig.gesvd('S', 'S', n, n, part(0), part(3).data, part(1), part(2)), success);
-  EXPECT_LT(lapwing_last_workspace(), 8 * n * column);
   EXPECT_EQ(lapwing_device_free(rig.ctx, memory), LAPWING_SUCCESS);
   EXPECT_EQ(lapwing_trim(rig.ctx), LAPWING_SUCCESS);
+}
+
+TEST_P(Workspace, OfASquareSvdIsUnderEightMatrices) {
+  for (const Index n : {3, 100, 300, 512, 700, 1024, 1025, 2048, 2100, 4096}) {
+    for (const Precision each : {Precision::s, Precision::d, Precision::c, Precision::z}) {
+      if (!on_real_gpu() && (n > 300 || each != precision)) continue;
+      const Rig any{rig.ctx, each, true};
+      const std::size_t matrix = static_cast<std::size_t>(n * n) * element_size(each);
+      void* memory = nullptr;
+      ASSERT_EQ(lapwing_device_malloc(rig.ctx, &memory, nullptr, n, 4 * n, element_size(each)),
+                LAPWING_SUCCESS);
+      const auto part = [&](std::size_t i) { return Raw{static_cast<char*>(memory) + i * matrix, n}; };
+      ASSERT_EQ(any.gemm('N', 'N', n, n, 0, 0, part(0), part(0), 0, part(0)), success);
+      EXPECT_EQ(any.gesvd('S', 'S', n, n, part(0), part(3).data, part(1), part(2)), success);
+      EXPECT_LT(lapwing_last_workspace(), 8 * matrix + (n < 1024 ? 4 << 20 : 0)) << letter(each) << n;
+      EXPECT_EQ(lapwing_device_free(rig.ctx, memory), LAPWING_SUCCESS);
+    }
+  }
 }
 
 TEST_P(Workspace, UnderAnyLimitACallIsRightOrLosesNothing) {

@@ -75,8 +75,14 @@ void Lane::reserve_products(Precision precision, Index m, Index n, Index k) {
   // Products run with less scratch, only more slowly, so it gets a small share of a limit.
   const std::size_t bytes =
       std::min({device().product_scratch(precision, m, n, k), context_.pool.limit() / 16,
-                std::size_t{device().info().largest_buffer}});
+                std::size_t{device().info().largest_buffer}, most_scratch_});
   if (bytes > product_scratch_.size()) product_scratch_ = take_bytes(bytes);
+}
+
+void Lane::reserve_all_products(Precision precision, Index m, Index n, Index k, std::size_t most_bytes) {
+  most_scratch_ = most_bytes;
+  reserve_products(precision, m, n, k);
+  most_scratch_ = 0;
 }
 
 Turn::Turn(Context& context)

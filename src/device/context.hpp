@@ -76,6 +76,8 @@ class Lane {
 
   /// Takes the vendor's scratch for products up to this size.
   void reserve_products(Precision precision, Index m, Index n, Index k);
+  /// The same, but no more than `most_bytes`, and all that the call is to get.
+  void reserve_all_products(Precision precision, Index m, Index n, Index k, std::size_t most_bytes);
   std::span<std::byte> product_scratch() const { return product_scratch_; }
   /// As many columns as fit in that scratch, maybe none. The next product overwrites them.
   template <class T>
@@ -101,6 +103,7 @@ class Lane {
   Context& context_;
   Queue& queue_;
   std::span<std::byte> product_scratch_;
+  std::size_t most_scratch_ = SIZE_MAX;
 };
 
 /// Shows in a profiler for as long as it lives.

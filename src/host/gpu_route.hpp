@@ -42,8 +42,13 @@ class GpuRoute {
   device::Qr<T> prepare_qr(Index m, Index n, bool in_slabs = false) {
     return {turn_, m, n, in_slabs};
   }
+  /// For the square that is left of a matrix with these many rows, or that serves as many columns. Its steps
+  /// share one scratch, of half such a matrix.
   template <Scalar T>
-  device::Svd<T> prepare_svd(Index n, bool wants_u, bool wants_vt) {
+  device::Svd<T> prepare_svd(Index length, Index n, bool wants_u, bool wants_vt) {
+    constexpr std::size_t least_scratch = 1 << 20;
+    on().reserve_all_products(precision_of<T>, length, n, n,
+                              std::max(device::Lane::bytes_of(length, n, sizeof(T)) / 2, least_scratch));
     return {turn_, n, wants_u, wants_vt};
   }
   /// For a Q of this order, on this many columns from the left, or rows from the right.

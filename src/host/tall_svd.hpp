@@ -13,7 +13,7 @@ class TallSvd {
  public:
   /// Q is to be applied to this many `lines`.
   TallSvd(Route& route, Index m, Index n, bool wants_u, bool wants_vt, Index lines)
-      : route_(route), square_svd_(route.template prepare_svd<T>(n, wants_u, wants_vt)) {
+      : route_(route), square_svd_(route.template prepare_svd<T>(std::max(m, lines), n, wants_u, wants_vt)) {
     if (m == n) return;
     tau_ = route.template take<T>(n, 1);
     r_ = route.template take<T>(n, n);
@@ -45,7 +45,7 @@ class TallSvd {
   Matrix<T> factors_;
   Matrix<T> tau_;
   Matrix<T> r_;
-  decltype(std::declval<Route>().template prepare_svd<T>(0, false, false)) square_svd_;
+  decltype(std::declval<Route>().template prepare_svd<T>(0, 0, false, false)) square_svd_;
   std::optional<decltype(std::declval<Route>().template prepare_qr<T>(0, 0))> qr_;
   std::optional<decltype(std::declval<Route>().template prepare_q<T>(0, 0, 0))> q_;
 };

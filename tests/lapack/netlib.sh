@@ -108,9 +108,12 @@ sed "$(list 3 1) $(list 5 1) $one_block 15,16s/^T/F/; 17s/.*/SGE 1\\n1/; 18,\$d"
 if grep -m 1 ' is unavailable: ' "$scratch/first"; then exit 77; fi
 if grep 'all calls stay on the CPU' "$scratch/first"; then exit 1; fi
 
+# Processes that share a GPU wait for their turns at it, which makes a small call tens of times slower.
+at_once=$(nproc)
+[[ $device == cuda* ]] && at_once=1
 for program in xeigtst xlintst; do
   for precision; do
-    while (($(jobs -pr | wc -l) >= $(nproc))); do wait -n || true; done
+    while (($(jobs -pr | wc -l) >= at_once)); do wait -n || true; done
     report=$scratch/$program$precision.report
     { "$program" "$precision" >"$report" 2>&1 || true; cat "$report"; } &
   done

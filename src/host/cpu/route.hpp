@@ -31,7 +31,7 @@ class Route {
     return {on_, m, n, device::PanelWidths{std::max(m, n) <= 64 ? 64 : 32, 256, 16}};
   }
   template <Scalar T>
-  Svd<T> prepare_svd(Index n, bool wants_u, bool wants_vt) {
+  Svd<T> prepare_svd(Index /*length*/, Index n, bool wants_u, bool wants_vt) {
     return {on_, n, wants_u, wants_vt};
   }
   template <Scalar T>
