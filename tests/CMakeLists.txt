@@ -34,6 +34,7 @@ endfunction()
 
 # A process for each back end and precision: starting one costs more than most tests do.
 add_lapwing_test(general lapwing-tests --gtest_filter=-*/*)
+add_lapwing_test(auto lapwing-tests --gtest_filter=*/auto_*)
 add_lapwing_test(cpu lapwing-tests --gtest_filter=*/cpu_*)
 foreach(p s d c z)
   add_lapwing_test(opencl.${p} lapwing-tests --gtest_filter=*/opencl*_${p}_*:*/shuffled_${p}_*-Waiting.*)
@@ -44,6 +45,24 @@ endforeach()
 
 add_lapwing_test(opencl.waiting lapwing-tests --gtest_filter=Waiting.*/opencl_*)
 set_property(TEST opencl.waiting APPEND PROPERTY ENVIRONMENT POCL_MAX_PTHREAD_COUNT=3 OPENBLAS_NUM_THREADS=1)
+
+# The quick cuts of the sanitizers' presets. OpenBLAS's threads meet by means that ThreadSanitizer does not see.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
+  add_lapwing_test(cut.threads lapwing-tests
+                   --gtest_filter=Threads*:Transfers.Carry*:Slabs.Serve*/*_d_*:DeviceFaults.OfTransfers*/*_d_*)
+  add_lapwing_test(cut.faults lapwing-tests --gtest_filter=*Faults.*-*Faults.*_d_host_col:Slabs.*)
+  add_lapwing_test(cut.routines lapwing-tests
+                   --gtest_filter=*/cpu_c_host_row:*/cpu_d_device_col:*/openclSmall_d_*-Large*:Huge*:ManyCalls*:CpuGate*)
+  set_property(TEST cut.threads cut.faults cut.routines APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1
+               ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1)
+endif()
+
+add_executable(lapwing-unloading unloading.c)
+target_include_directories(lapwing-unloading PRIVATE ../include)
+target_link_libraries(lapwing-unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+foreach(device cpu opencl cuda)
+  add_lapwing_test(unloading.${device} lapwing-unloading $<TARGET_FILE:lapwing> ${device})
+endforeach()
 
 set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
 foreach(tool oclgrind memcheck racecheck initcheck synccheck)

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "support/fixture.hpp"
+#include "support/mixed_calls.hpp"
+#include "support/process.hpp"
 
 namespace lapwing::test {
 namespace {
@@ -107,6 +109,59 @@ TEST_P(CudaInterop, AThreadWithoutADeviceIsLeftWithout) {
     void* current = &address;
     EXPECT_EQ(reinterpret_cast<int (*)(void**)>(address)(&current), 0);
     EXPECT_EQ(current, nullptr);
+  });
+}
+
+TEST_P(CudaInterop, ACallThatWaitsIsRefusedInACaptureAndSparesIt) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  const ContextHandle inside = open_route("cuda");
+  const ContextHandle beside = open_route("cuda");
+  ASSERT_EQ(lapwing_cuda_set_stream(inside.get(), stream), LAPWING_SUCCESS);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_EQ(Rig{inside.get()}.getrf(identity(3)).result.status, LAPWING_UNSUPPORTED);
+  EXPECT_TRUE(last_error_has("cannot be captured"));
+  EXPECT_EQ(Rig{beside.get()}.getrf(identity(500)).result, success);
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
+
+LAPWING_PROCESS_SUITE(CudaCallerDeathTest, "cuda");
+
+void reset_between_calls() {
+  const std::vector<MixedCall> calls = mixed_calls(Precision::d, 400);
+  const ContextHandle used_again = open_route("cuda");
+  ContextHandle only_destroyed = open_route("cuda");
+  const std::vector<Contents> expected = outputs(calls, {used_again.get()});
+  EXPECT_TRUE(outputs(calls, {only_destroyed.get()}) == expected);
+  void* lost = nullptr;
+  ASSERT_EQ(lapwing_device_malloc(used_again.get(), &lost, nullptr, 1 << 20, 8, 1), LAPWING_SUCCESS);
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+
+  // These are likely to get the addresses that Lapwing had.
+  std::vector<void*> callers(100);
+  for (void*& block : callers) ASSERT_EQ(cudaMalloc(&block, 2 << 20), cudaSuccess);
+  only_destroyed.reset();
+  EXPECT_EQ(lapwing_device_free(used_again.get(), lost), LAPWING_SUCCESS);
+  EXPECT_TRUE(outputs(calls, {used_again.get()}) == expected);
+  for (void* block : callers) EXPECT_EQ(cudaFree(block), cudaSuccess);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+}
+
+TEST_P(CudaCallerDeathTest, MayResetTheDevice) { IN_NEW_PROCESS(reset_between_calls()); }
+
+TEST_P(CudaCallerDeathTest, MayForkBeforeItsFirstCall) {
+  IN_NEW_PROCESS({
+    ASSERT_EQ(cudaFree(nullptr), cudaSuccess);
+    in_child([] {
+      EXPECT_EQ(Rig{}.gesv(identity(1500), Dense(1500, 1, 3)).X, Dense(1500, 1, 3));
+      EXPECT_STREQ(lapwing_last_route(), "cpu");
+      EXPECT_FALSE(open_route("cuda"));
+      EXPECT_TRUE(last_error_has("child of fork"));
+    });
   });
 }
 

@@ -35,6 +35,24 @@ class OpenclInterop : public OnSite {
 INSTANTIATE_TEST_SUITE_P(, OpenclInterop, ::testing::Values(Site{"opencl", Precision::s}),
                          ::testing::PrintToStringParamName());
 
+TEST_P(OpenclInterop, ABufferThatTheHostMayNotReadServesAllButTransfers) {
+  const ContextHandle ctx = adopt();
+  std::array<float, 7> values{2, 0, 0, 4, 6, 8};
+  const Handle<cl_mem, clReleaseMemObject> buffer(clCreateBuffer(
+      context.get(), CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, sizeof(values), values.data(), nullptr));
+  std::array<void*, 2> names{};
+  for (void*& name : names) ASSERT_EQ(lapwing_opencl_wrap(ctx.get(), buffer.get(), &name), LAPWING_SUCCESS);
+  auto* const p = static_cast<float*>(names[0]);
+  Index rank = 0;
+  EXPECT_EQ((Rig{ctx.get(), precision, true}.gelsd(2, 1, 1, {p, 2}, {p + 4, 2}, p + 6, -1, &rank)), success);
+  EXPECT_EQ(rank, 1);
+  EXPECT_EQ(lapwing_download(ctx.get(), 1, 1, 4, p, 1, values.data(), 1), LAPWING_INVALID_ARGUMENT);
+  EXPECT_TRUE(last_error_has("flags forbid"));
+  EXPECT_EQ(lapwing_device_copy(ctx.get(), 4, 1, 4, p + 1, 4, names[1], 4), LAPWING_INVALID_ARGUMENT);
+  EXPECT_TRUE(last_error_has("overlap"));
+  for (void* name : names) EXPECT_EQ(lapwing_device_free(ctx.get(), name), LAPWING_SUCCESS);
+}
+
 TEST_P(OpenclInterop, ACallFollowsTheCallersQueueAndKeepsItsBuffer) {
   const ContextHandle ctx = adopt();
   EXPECT_STREQ(lapwing_context_device(ctx.get()), lapwing_context_device(rig.ctx));

@@ -20,6 +20,10 @@ std::string why_no_device(cudaError_t code) {
     return text("the NVIDIA driver is for CUDA ", driver_version(), " and this build needs ", wanted,
                 ". Update the driver, or build Lapwing with an older toolkit");
   }
+  if (code == cudaErrorInitializationError) {
+    return "cudaGetDeviceCount failed with cudaErrorInitializationError, as it does in a child of fork whose "
+           "parent used CUDA. Start the child by exec, or check nvidia-smi";
+  }
   return text("cudaGetDeviceCount failed with ", cudaGetErrorName(code),
               ". Check nvidia-smi and CUDA_VISIBLE_DEVICES");
 }
@@ -28,7 +32,7 @@ class CudaBackend final : public device::Backend {
  public:
   std::string libraries() override { return vendor_versions(); }
 
-  const std::vector<device::DeviceInfo>& devices() override {
+  const std::vector<device::DeviceInfo>& devices(bool /*allows_large_groups*/) override {
     int count = 0;
     const cudaError_t code = cudaGetDeviceCount(&count);
     if (code != cudaSuccess || count == 0)

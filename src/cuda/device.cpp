@@ -10,6 +10,23 @@ namespace {
 
 using device::LeafKind;
 
+int stream_priority(bool high) {
+  int lowest = 0;
+  int highest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
+  return high ? highest : lowest;
+}
+
+/// All that a reset of the device ends.
+struct Queues {
+  explicit Queues(const cudaDeviceProp& properties) : leaves(properties) {}
+
+  Epoch epoch;
+  LeafLauncher leaves;
+  Stream main{stream_priority(false), leaves};
+  Stream side{stream_priority(true), leaves};
+};
+
 class CudaDevice final : public device::Device, public device::Interop {
  public:
   /// The device must be current.
@@ -17,38 +34,43 @@ class CudaDevice final : public device::Device, public device::Interop {
              cudaStream_t callers_stream)
       : ordinal_(ordinal),
         info_(info),
-        major_(properties.major),
+        properties_(properties),
         callers_stream_(callers_stream),
-        leaves_(properties) {
-    int lowest = 0;
-    int highest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
-    main_ = std::make_unique<Stream>(lowest, leaves_);
-    side_ = std::make_unique<Stream>(highest, leaves_);
-  }
-  CudaDevice(const CudaDevice&) = delete;
-  CudaDevice& operator=(const CudaDevice&) = delete;
-  ~CudaDevice() override {
-    const CurrentDevice current(ordinal_);
-    side_.reset();
-    main_.reset();
-  }
+        queues_(std::make_unique<Queues>(properties)) {}
 
   const device::DeviceInfo& info() const override { return info_; }
 
-  void enter() override {
+  void enter(const std::function<void()>& on_reset) override {
     try {
       current_.emplace(ordinal_).require();
-      main_->follow(callers_stream_);
+      if (Epoch().id() == epoch()) return;
+      auto renewed = std::make_unique<Queues>(properties_);
+      on_reset();
+      queues_ = std::move(renewed);
     } catch (...) {
       leave();
       throw;
     }
   }
   void leave() noexcept override { current_.reset(); }
+  std::uint64_t epoch() const override { return queues_->epoch.id(); }
 
-  device::Queue& main_queue() override { return *main_; }
-  device::Queue& side_queue() override { return *side_; }
+  std::uint64_t recording() override {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    unsigned long long capture = 0;
+    const cudaError_t code = cudaStreamGetCaptureInfo(callers_stream_, &status, &capture);
+    if (code == cudaErrorStreamCaptureImplicit) {
+      throw Error(LAPWING_UNSUPPORTED,
+                  "a graph is being captured on a stream that the default stream waits for. Give the context "
+                  "a stream of its own, with lapwing_cuda_create");
+    }
+    check(code, "cudaStreamGetCaptureInfo");
+    return status == cudaStreamCaptureStatusNone ? 0 : capture + 1;
+  }
+  void follow_caller() override { queues_->main.follow(callers_stream_); }
+
+  device::Queue& main_queue() override { return queues_->main; }
+  device::Queue& side_queue() override { return queues_->side; }
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
@@ -59,8 +81,7 @@ class CudaDevice final : public device::Device, public device::Interop {
   }
 
   void release(void* memory) noexcept override {
-    const CurrentDevice current(ordinal_);
-    cudaFree(memory);
+    queues_->epoch.release(memory, [](void* block) { cudaFree(block); });
   }
 
   bool can_address(const void* memory, std::size_t bytes) override {
@@ -76,9 +97,9 @@ class CudaDevice final : public device::Device, public device::Interop {
   }
 
   std::size_t product_scratch(Precision /*precision*/, Index /*m*/, Index /*n*/, Index /*k*/) override {
-    main_->vendor().blas();
-    side_->vendor().blas();
-    return std::size_t{major_ >= 9 ? 32U : 4U} << 20;  // as the cuBLAS manual recommends
+    queues_->main.vendor().blas();
+    queues_->side.vendor().blas();
+    return std::size_t{properties_.major >= 9 ? 32U : 4U} << 20;  // as the cuBLAS manual recommends
   }
   bool can_multiply(const device::Product& product) override {
     constexpr std::size_t least_scratch = 32 << 10;  // with less than half of this, cuBLAS may refuse
@@ -98,11 +119,11 @@ class CudaDevice final : public device::Device, public device::Interop {
   void end_step() noexcept override { nvtxRangePop(); }
 
   Index leaf_width(LeafKind kind, Precision precision, Index rows) override {
-    if (kind != LeafKind::vendor) return leaves_.width(kind, precision, rows);
+    if (kind != LeafKind::vendor) return queues_->leaves.width(kind, precision, rows);
     return INT32_MAX / 4 / rows;  // cuSOLVER counts its scratch, about one more leaf, in an int
   }
   std::size_t vendor_leaf_scratch(Precision precision, Index rows, Index cols, Index ld) override {
-    return side_->vendor().getrf_scratch(precision, rows, cols, ld);
+    return queues_->side.vendor().getrf_scratch(precision, rows, cols, ld);
   }
 
   void* callers_queue() override { return callers_stream_; }
@@ -121,11 +142,9 @@ class CudaDevice final : public device::Device, public device::Interop {
 
   int ordinal_;
   const device::DeviceInfo& info_;
-  int major_;
+  const cudaDeviceProp& properties_;
   cudaStream_t callers_stream_;
-  LeafLauncher leaves_;
-  std::unique_ptr<Stream> main_;
-  std::unique_ptr<Stream> side_;
+  std::unique_ptr<Queues> queues_;
   std::optional<CurrentDevice> current_;
 };
 
@@ -143,6 +162,7 @@ device::OpenDevice open_device(int ordinal, const device::DeviceInfo& info, cons
   cudaFuncAttributes compiled{};
   if (const cudaError_t code = cudaFuncGetAttributes(&compiled, s_kernels().portable.front());
       code != cudaSuccess) {
+    if (code == cudaErrorMemoryAllocation) check(code, "loading the kernels");
     throw Error(LAPWING_NO_DEVICE,
                 text("this build's kernels do not load on ", info.id, " (", cudaGetErrorName(code),
                      "). Build with -DCMAKE_CUDA_ARCHITECTURES=", properties.major, properties.minor));

@@ -4,7 +4,7 @@
 
 namespace lapwing::cuda {
 
-/// `info` must outlive the device.
+/// `info` and `properties` must outlive the device.
 device::OpenDevice open_device(int ordinal, const device::DeviceInfo& info, const cudaDeviceProp& properties,
                                cudaStream_t callers_stream);
 

@@ -19,14 +19,16 @@ class CudaPort final : public device::Port {
   }
 
  private:
-  Handle<cudaStream_t, cudaStreamDestroy> stream_;
-  Handle<void*, cudaFreeHost> buffer_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<void*, cudaFreeHost> buffer_;
 };
 
 }  // namespace
 
 std::unique_ptr<device::Port> open_port(int ordinal, std::size_t bytes) {
   check(cudaSetDevice(ordinal), "cudaSetDevice");
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  check(cudaThreadExchangeStreamCaptureMode(&mode), "cudaThreadExchangeStreamCaptureMode");
   return std::make_unique<CudaPort>(bytes);
 }
 

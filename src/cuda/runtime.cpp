@@ -37,6 +37,13 @@ Function* driver_function(const char* name) noexcept {
   return reinterpret_cast<Function*>(address);
 }
 
+/// Unlike a context's address, this is never used again. 0 if the device has failed.
+std::uint64_t current_context_id() noexcept {
+  static auto* const get = driver_function<decltype(cuCtxGetId)>("cuCtxGetId");
+  unsigned long long id = 0;
+  return get != nullptr && get(nullptr, &id) == CUDA_SUCCESS ? id : 0;
+}
+
 }  // namespace
 
 void check(cudaError_t code, const char* call) {
@@ -69,6 +76,13 @@ CUcontext current_context() noexcept {
 void set_current_context(CUcontext context) noexcept {
   static auto* const set = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
   if (set != nullptr) set(context);
+}
+
+Epoch::Epoch() noexcept : id_(current_context_id()) { cudaGetDevice(&ordinal_); }
+
+void Epoch::release(void* resource, void (*function)(void*)) const noexcept {
+  const CurrentDevice current(ordinal_);
+  if (current_context_id() == id_) function(resource);
 }
 
 cudaStream_t make_stream(int priority) {

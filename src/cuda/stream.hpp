@@ -23,8 +23,8 @@ class Stream final : public device::Queue {
   Vendor& vendor() { return vendor_; }
 
  private:
-  Handle<cudaStream_t, cudaStreamDestroy> stream_;
-  Handle<cudaEvent_t, cudaEventDestroy> event_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
   Vendor vendor_;
   LeafLauncher& leaves_;
 };

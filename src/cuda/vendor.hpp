@@ -20,8 +20,8 @@ class Vendor {
   cusolverDnHandle_t solver();
 
   cudaStream_t stream_;
-  Handle<cublasHandle_t, cublasDestroy_v2> blas_;
-  Handle<cusolverDnHandle_t, cusolverDnDestroy> solver_;
+  Owned<cublasHandle_t, cublasDestroy_v2> blas_;
+  Owned<cusolverDnHandle_t, cusolverDnDestroy> solver_;
   std::span<std::byte> blas_scratch_;
 };
 

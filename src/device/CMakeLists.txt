@@ -2,7 +2,7 @@
 add_library(lapwing_backend INTERFACE)
 target_include_directories(lapwing_backend INTERFACE .. ${PROJECT_SOURCE_DIR}/include)
 
-add_library(lapwing_device STATIC context.cpp courier.cpp large_products.cpp pool.cpp svd/deflation.cpp)
+add_library(lapwing_device STATIC context.cpp courier.cpp driver_use.cpp large_products.cpp pool.cpp svd/deflation.cpp)
 target_link_libraries(lapwing_device PUBLIC lapwing_backend lapwing_platform Threads::Threads)
 
 set(kernel_files constants common waiting elementwise survey norm gemm patch_gemm tensor_gemm trsm trsv laswp lu_leaf

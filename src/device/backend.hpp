@@ -176,9 +176,15 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  /// Makes the device current, and orders the main queue behind the caller's own work.
-  virtual void enter() = 0;
-  virtual void leave() noexcept = 0;
+  /// Makes the device current. If the program has reset it, this calls `on_reset` and makes new queues.
+  virtual void enter(const std::function<void()>& /*on_reset*/) {}
+  virtual void leave() noexcept {}
+  /// Changes with a reset, which ends all memory.
+  virtual std::uint64_t epoch() const { return 0; }
+  /// Names the graph into which the caller is capturing its queue; 0 if there is none.
+  virtual std::uint64_t recording() { return 0; }
+  /// Orders the main queue behind the caller's own work.
+  virtual void follow_caller() {}
 
   virtual Queue& main_queue() = 0;
   /// For the critical path: its work goes first where the device has priorities.
@@ -186,10 +192,13 @@ class Device {
 
   /// Null if the memory is not there.
   virtual void* allocate(std::size_t bytes) = 0;
+  /// Any thread may call this, at any time.
   virtual void release(void* memory) noexcept = 0;
   virtual bool can_address(const void* memory, std::size_t bytes) = 0;
   /// Whether kernels may write to memory that the device can address.
   virtual bool can_write(const void* /*memory*/) { return true; }
+  /// Whether its owner lets it travel to or from the host.
+  virtual bool can_transfer(const void* /*memory*/, Direction /*direction*/) { return true; }
   /// Whether host memory needs no port's buffer.
   virtual bool is_pinned(const void* /*memory*/, std::size_t /*bytes*/) { return false; }
   /// The port's own thread calls this, at any time.
@@ -245,7 +254,7 @@ class Backend {
 
   virtual std::string libraries() = 0;
   /// Called once. Finds at least one, or throws the reason and the remedy.
-  virtual const std::vector<DeviceInfo>& devices() = 0;
+  virtual const std::vector<DeviceInfo>& devices(bool allows_large_groups) = 0;
   /// Either argument may be absent where the other says enough.
   virtual OpenDevice open(std::optional<std::size_t> index, void* callers_queue) = 0;
 };

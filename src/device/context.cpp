@@ -6,7 +6,7 @@
 namespace lapwing::device {
 
 Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus)
-    : device(std::move(opened.device)), interop(opened.interop), pool(memory_limit) {
+    : device(std::move(opened.device)), interop(opened.interop), pool(device, memory_limit) {
   tuning.register_leaf = !disabled.clusters;
   tuning.groups_wait = device->info().groups_can_wait && !disabled.waiting;
   tuning.tensor_cores = device->info().has_tensor_cores && !disabled.tensor_cores;
@@ -16,8 +16,6 @@ Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled,
                                       : choice_for_large_products(device->info(), static_cast<Precision>(p));
   tuning.transfer_threads = std::min<Index>(tuning.transfer_threads, cpus);
 }
-
-Context::~Context() { pool.trim(*device); }
 
 void Lane::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
   if (from.empty()) return;
@@ -62,7 +60,7 @@ std::size_t Lane::bytes_of(Index ld, Index cols, std::size_t element_size) {
 }
 
 std::span<std::byte> Lane::take_bytes(std::size_t bytes) {
-  const std::span<std::byte> block = context_.pool.take(device(), bytes);
+  const std::span<std::byte> block = context_.pool.take(bytes);
   if (tuning().poison_workspace) {
     const auto words = static_cast<Index>(bytes / sizeof(int));
     fill(*this, {reinterpret_cast<int*>(block.data()), words, 1, words}, -1);
@@ -73,9 +71,9 @@ std::span<std::byte> Lane::take_bytes(std::size_t bytes) {
 void Lane::reserve_products(Precision precision, Index m, Index n, Index k) {
   if (m == 0 || n == 0 || k == 0) return;
   // Products run with less scratch, only more slowly, so it gets a small share of a limit.
-  const std::size_t bytes =
-      std::min({device().product_scratch(precision, m, n, k), context_.pool.limit() / 16,
-                std::size_t{device().info().largest_buffer}, most_scratch_});
+  const std::size_t wanted = making_room([&] { return device().product_scratch(precision, m, n, k); });
+  const std::size_t bytes = std::min(
+      {wanted, context_.pool.limit() / 16, std::size_t{device().info().largest_buffer}, most_scratch_});
   if (bytes > product_scratch_.size()) product_scratch_ = take_bytes(bytes);
 }
 
@@ -85,12 +83,24 @@ void Lane::reserve_all_products(Precision precision, Index m, Index n, Index k, 
   most_scratch_ = 0;
 }
 
+Turn::Entered::Entered(Context& context) : device(*context.device) {
+  const auto forget_resources = [&] {
+    context.pool.forget();
+    context.courier.dismiss();
+  };
+  device.enter(std::cref(forget_resources));
+}
+
 Turn::Turn(Context& context)
     : context_(context),
       lock_(context.turn),
+      entered_(context),
       main_(context, context.device->main_queue()),
       side_(context, context.device->side_queue()) {
-  context.device->enter();
+  if (context.device->recording() != 0) {
+    throw Error(LAPWING_UNSUPPORTED, "this call waits for the device, so it cannot be captured in a graph");
+  }
+  context.device->follow_caller();
 }
 
 Turn::~Turn() {
@@ -104,7 +114,6 @@ Turn::~Turn() {
     }
   }
   context_.pool.end_call();
-  context_.device->leave();
 }
 
 }  // namespace lapwing::device

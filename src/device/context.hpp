@@ -4,6 +4,7 @@
 
 #include "device/backend.hpp"
 #include "device/courier.hpp"
+#include "device/driver_use.hpp"
 #include "device/pool.hpp"
 #include "device/tuning.hpp"
 
@@ -15,14 +16,12 @@ struct Disabled {
   bool waiting = false;
   bool tensor_cores = false;
   bool own_gemm = false;
+  bool large_groups = false;
 };
 
 /// A device with the state that lasts from call to call.
 struct Context {
   Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus);
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context();
 
   std::unique_ptr<Device> device;
   Interop* interop;
@@ -89,7 +88,8 @@ class Lane {
 
   template <Scalar T, class... Arguments>
   void launch(Kernel kernel, Grid grid, const Arguments&... arguments) {
-    queue_.launch(make_launch<T>(kernel, grid, arguments...));
+    // A kernel's code takes device memory at its first launch.
+    making_room([&] { queue_.launch(make_launch<T>(kernel, grid, arguments...)); });
   }
 
   /// Saturates, so that a size beyond all memory is refused like any other.
@@ -130,8 +130,18 @@ class Turn {
   Lane& side() { return side_; }
 
  private:
+  struct Entered {
+    explicit Entered(Context& context);
+    Entered(const Entered&) = delete;
+    Entered& operator=(const Entered&) = delete;
+    ~Entered() { device.leave(); }
+    Device& device;
+  };
+
   Context& context_;
   std::scoped_lock<std::mutex> lock_;
+  DriverUse use_;
+  Entered entered_;
   Lane main_;
   Lane side_;
 };

@@ -38,6 +38,11 @@ class Courier {
 
   /// Drops what has not started, and waits for the rest.
   void abandon() noexcept;
+  /// Ends the idle threads and their ports.
+  void dismiss() noexcept {
+    threads_.clear();
+    own_port_.reset();
+  }
 
  private:
   using Errand = std::packaged_task<void(std::unique_ptr<Port>&)>;

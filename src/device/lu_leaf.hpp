@@ -23,8 +23,8 @@ class LuLeaf {
     const Index vendor_width = std::min({cols, repairable, width(LeafKind::vendor, rows)});
     if (vendor_width == 0) return;
     backup_ = lane.take<T>(rows, vendor_width);
-    scratch_ =
-        lane.take_bytes(lane.device().vendor_leaf_scratch(precision_of<T>, rows, vendor_width, backup_.ld));
+    scratch_ = lane.take_bytes(making_room(
+        [&] { return lane.device().vendor_leaf_scratch(precision_of<T>, rows, vendor_width, backup_.ld); }));
   }
 
   void factor_panel(Matrix<T> A, Pivots pivots, Index origin) {

@@ -13,6 +13,9 @@ std::size_t size_class(std::size_t bytes, std::size_t largest) {
   return std::min((bytes + step - 1) / step * step, largest);
 }
 
+std::mutex listing;
+auto* const all_pools = new std::list<Pool*>;  // contexts may end after the library's statics
+
 }  // namespace
 
 std::string amount(std::size_t bytes) {
@@ -22,37 +25,54 @@ std::string amount(std::size_t bytes) {
               units[unit]);
 }
 
-void* allocate(Device& device, Pool& pool, std::size_t bytes) {
+void* allocate(Device& device, std::size_t bytes) {
   const DeviceInfo& info = device.info();
   if (bytes > info.largest_buffer) {
     throw Error(LAPWING_OUT_OF_MEMORY,
                 text(info.id, " cannot hold ", amount(bytes), " in one piece: its largest is ",
                      amount(info.largest_buffer), ". Use a smaller problem, or \"cpu\""));
   }
-  if (void* memory = device.allocate(bytes)) return memory;
-  pool.trim(device);
-  if (void* memory = device.allocate(bytes)) return memory;
-  throw Error(LAPWING_OUT_OF_MEMORY, text(info.id, " has no room for ", amount(bytes), " more, of its ",
-                                          amount(info.memory), ". Free some of its memory, or use \"cpu\""));
+  return making_room([&] {
+    if (void* memory = device.allocate(bytes)) return memory;
+    throw Error(LAPWING_OUT_OF_MEMORY,
+                text(info.id, " has no room for ", amount(bytes), " more, of its ", amount(info.memory),
+                     ". Free some of its memory, or use \"cpu\""));
+  });
 }
 
-std::span<std::byte> Pool::take(Device& device, std::size_t bytes) {
-  if (bytes == 0) return {};
-  const std::size_t size = size_class(bytes, device.info().largest_buffer);
+Pool::Pool(const std::unique_ptr<Device>& device, std::size_t limit) : device_(device), limit_(limit) {
+  const std::scoped_lock lock(listing);
+  all_pools->push_back(this);
+}
+
+Pool::~Pool() {
+  trim();
+  const std::scoped_lock lock(listing);
+  std::erase(*all_pools, this);
+}
+
+bool Pool::take_idle(std::size_t size) {
+  const std::scoped_lock lock(mutex_);
   const auto cached = std::ranges::find(idle_, size, &std::span<std::byte>::size);
-  if (cached != idle_.end()) {
-    taken_.splice(taken_.end(), idle_, cached);
-    idle_bytes_ -= size;
-  } else {
+  if (cached == idle_.end()) return false;
+  taken_.splice(taken_.end(), idle_, cached);
+  idle_bytes_ -= size;
+  return true;
+}
+
+std::span<std::byte> Pool::take(std::size_t bytes) {
+  if (bytes == 0) return {};
+  const std::size_t size = size_class(bytes, device_->info().largest_buffer);
+  if (!take_idle(size)) {
     if (size > limit_ - taken_bytes_) {
       throw Error(LAPWING_OUT_OF_MEMORY, text("the call needs at least ", amount(taken_bytes_ + size), " on ",
-                                              device.info().id, ", and LAPWING_MEMORY_LIMIT allows ",
+                                              device_->info().id, ", and LAPWING_MEMORY_LIMIT allows ",
                                               amount(limit_), ". Raise the limit, or use \"cpu\""));
     }
     // No more stays idle than the largest call took, so changing sizes do not pile up.
-    trim(device, std::min(peak_bytes_, limit_ - taken_bytes_ - size));
-    std::list<std::span<std::byte>> fresh(1);
-    fresh.front() = {static_cast<std::byte*>(allocate(device, *this, size)), size};
+    trim(std::min(peak_bytes_, limit_ - taken_bytes_ - size));
+    Blocks fresh(1);
+    fresh.front() = {static_cast<std::byte*>(allocate(*device_, size)), size};
     taken_.splice(taken_.end(), fresh);
   }
   taken_bytes_ += size;
@@ -61,17 +81,35 @@ std::span<std::byte> Pool::take(Device& device, std::size_t bytes) {
 }
 
 void Pool::end_call() noexcept {
+  const std::scoped_lock lock(mutex_);
   idle_.splice(idle_.end(), taken_);
   idle_bytes_ += taken_bytes_;
   taken_bytes_ = 0;
 }
 
-void Pool::trim(Device& device, std::size_t kept) noexcept {
+void Pool::trim(std::size_t kept) noexcept {
+  const std::scoped_lock lock(mutex_);
   while (idle_bytes_ > kept) {
-    device.release(idle_.front().data());
+    device_->release(idle_.front().data());
     idle_bytes_ -= idle_.front().size();
     idle_.pop_front();
   }
+}
+
+void Pool::forget() noexcept {
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
+  idle_bytes_ = 0;
+}
+
+bool Pool::trim_all() noexcept {
+  const std::scoped_lock lock(listing);
+  bool released = false;
+  for (Pool* pool : *all_pools) {
+    released = released || pool->idle_bytes_ > 0;
+    pool->trim();
+  }
+  return released;
 }
 
 }  // namespace lapwing::device

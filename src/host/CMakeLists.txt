@@ -21,7 +21,7 @@ if(LAPWING_LAPACK_LIBRARIES)
   target_sources(lapwing PRIVATE cpu/other_lapack.cpp)
 else()
   target_sources(lapwing PRIVATE cpu/openblas.cpp)
-  target_link_options(lapwing PRIVATE LINKER:--wrap=getenv,--wrap=pthread_create)
+  target_link_options(lapwing PRIVATE LINKER:--wrap=getenv,--wrap=mmap,--wrap=pthread_create)
   # OpenBLAS's destructor hangs exit while another thread is in a call. We are never unloaded, so we need none.
   set(openblas ${CMAKE_CURRENT_BINARY_DIR}/libopenblas_without_destructor.a)
   add_custom_command(OUTPUT ${openblas} DEPENDS ${LAPWING_OPENBLAS_ARCHIVE} VERBATIM

@@ -6,7 +6,15 @@
 namespace lapwing {
 
 Outcome Extent::check_on_host(bool expected_on_device) const {
-  if (!platform::is_device_memory(start)) return {};
+  if (!platform::is_device_memory(start)) {
+    // Sizes that are far too large would otherwise end the process. A small array is not worth the system
+    // call.
+    constexpr std::size_t least_checked = 1 << 20;
+    if (bytes < least_checked || platform::is_readable(static_cast<const std::byte*>(start) + bytes - 1))
+      return {};
+    return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not ", bytes,
+                           " bytes of host memory. Check the sizes");
+  }
   return parameter.fault(LAPWING_INVALID_ARGUMENT, " = ", start, " is not host memory. ",
                          expected_on_device
                              ? "This context's device is the CPU: use the context that owns the memory"

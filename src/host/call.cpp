@@ -28,19 +28,24 @@ void write_log(const Entry& entry, const Problem& problem, const Call& call, con
   std::fputs(line.c_str(), stderr);
 }
 
+bool is_failure_of_system(lapwing_status status) {
+  return status == LAPWING_OUT_OF_MEMORY || status == LAPWING_NO_DEVICE || status == LAPWING_DEVICE_ERROR;
+}
+
+}  // namespace
+
 /// Once the caller's arrays have changed, OUT_OF_MEMORY would promise too much.
 template <class Route, class Body>
-Outcome run_on(Route& route, const Body& body) {
+Outcome Call::run_on(Route& route, const Body& body) {
   Outcome outcome = attempt([&] {
     Outcome result = body(route);
     route.finish();
     return result;
   });
-  if (outcome.status == LAPWING_OUT_OF_MEMORY && route.has_written) outcome.status = LAPWING_DEVICE_ERROR;
+  has_written_ = route.has_written;
+  if (outcome.status == LAPWING_OUT_OF_MEMORY && has_written_) outcome.status = LAPWING_DEVICE_ERROR;
   return outcome;
 }
-
-}  // namespace
 
 Outcome Call::dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu) {
   if (failure().failed()) return failure();
@@ -54,7 +59,8 @@ Outcome Call::dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu) {
   choice_ = choose_route(ctx, entry_.residence, problem_);
   if (choice_.gpu != nullptr) {
     Outcome outcome = attempt([&] { return run_on_gpu(*choice_.gpu, on_gpu); });
-    if (outcome.status != LAPWING_OUT_OF_MEMORY || on_device || !ctx.automatic()) return outcome;
+    if (!is_failure_of_system(outcome.status) || has_written_ || on_device || !ctx.automatic())
+      return outcome;
     choice_ = {nullptr, "the GPU cannot take it: "};
     refusal_ = std::move(outcome.message);
   }

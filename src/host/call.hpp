@@ -38,12 +38,15 @@ class Call : public Arguments {
   using OnCpu = std::function<Outcome(cpu::Route&)>;
 
   Outcome dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu);
+  template <class Route, class Body>
+  Outcome run_on(Route& route, const Body& body);
   Outcome run_on_gpu(device::Context& gpu, const OnGpu& body);
   Outcome run_on_cpu(const OnCpu& body);
 
   const Entry& entry_;
   const Problem& problem_;
   const char* route_ = "";
+  bool has_written_ = false;
   Choice choice_{nullptr, "refused"};
   std::string refusal_;  // the GPU's words, if the CPU took over
 };

@@ -20,14 +20,20 @@ std::vector<std::size_t> ranked_gpus(const Plugin& plugin, std::optional<std::si
   return order;
 }
 
+std::unique_ptr<device::Context> start_gpu(const auto& open, std::size_t memory_limit,
+                                           device::Disabled disabled) {
+  const device::DriverUse use;
+  return std::make_unique<device::Context>(device::making_room(open), memory_limit, disabled,
+                                           platform::usable_cpus());
+}
+
 std::unique_ptr<device::Context> open_best_gpu(std::optional<std::size_t> cuda_device,
                                                std::size_t memory_limit, device::Disabled disabled) {
   for (const std::string_view name : plugin_names) {
     const Plugin& plugin = find_plugin(name);
     for (const std::size_t index : ranked_gpus(plugin, name == "cuda" ? cuda_device : std::nullopt)) {
       try {
-        return std::make_unique<device::Context>(plugin.backend->open(index, nullptr), memory_limit, disabled,
-                                                 platform::usable_cpus());
+        return start_gpu([&] { return plugin.backend->open(index, nullptr); }, memory_limit, disabled);
       } catch (const Error&) {
         continue;  // asking for it by name tells why
       }
@@ -52,41 +58,53 @@ using namespace lapwing;
 
 lapwing_context::lapwing_context(const DeviceName& name, void* callers_queue)
     : automatic_(name.backend == "auto"),
+      names_its_device_(!automatic_),
       memory_limit_(memory_limit()),
       disabled_(disabled_features()),
       settled_(!automatic_) {
   if (automatic_) cuda_device_ = platform::current_cuda_device();
   if (automatic_ || name.backend == "cpu") return;
-  process_ = platform::process_id();
-  gpu_ = std::make_unique<device::Context>(open_named(name, callers_queue), memory_limit_, disabled_,
-                                           platform::usable_cpus());
+  gpu_ = start_gpu([&] { return open_named(name, callers_queue); }, memory_limit_, disabled_);
+}
+
+lapwing_context::~lapwing_context() {
+  // A child of fork, and an exiting process, lack the threads and the driver that the GPU's end would wait
+  // for.
+  device::Context* const gpu = gpu_.release();
+  if (gpu == nullptr || platform::gpus_belong_to_parent()) return;
+  attempt([&] {
+    const device::DriverUse use;
+    delete gpu;
+    return Outcome{};
+  });
 }
 
 lapwing_context& lapwing_context::resolve(lapwing_context* ctx) {
-  if (ctx != nullptr) return *ctx;
-  // Never destroyed: at exit the driver may be gone first, and other threads may still be in a call.
-  static auto* const process_default = new lapwing_context(parse_device_name(nullptr));
-  return *process_default;
+  static Lazy<lapwing_context> process_default;
+  return ctx != nullptr ? *ctx
+                        : process_default.get([] { return lapwing_context(parse_device_name(nullptr)); });
 }
 
 device::Context* lapwing_context::gpu() {
   if (!settled_) {
     const std::scoped_lock lock(starting_);
-    if (settled_) return gpu_.get();
-    process_ = platform::process_id();
-    gpu_ = open_best_gpu(cuda_device_ ? cuda_device_ : platform::current_cuda_device(), memory_limit_,
-                         disabled_);
+    if (!settled_ && !platform::gpus_belong_to_parent())
+      gpu_ = open_best_gpu(cuda_device_ ? cuda_device_ : platform::current_cuda_device(), memory_limit_,
+                           disabled_);
     settled_ = true;
   }
-  return gpu_.get();
+  if (!automatic_ && gpu_ && platform::gpus_belong_to_parent())
+    throw Error(LAPWING_NO_DEVICE, child_has_no_gpu);
+  return gpu_if_started();
 }
 
-bool lapwing_context::holds_parents_gpu() {
-  return gpu_if_started() != nullptr && process_ != platform::process_id();
+device::Context* lapwing_context::gpu_if_started() {
+  return settled_ && !platform::gpus_belong_to_parent() ? gpu_.get() : nullptr;
 }
 
 const char* lapwing_context::device_name() {
-  return gpu() != nullptr ? gpu_->device->info().id.c_str() : "cpu";
+  const device::Context* const own = automatic_ ? gpu() : gpu_.get();
+  return own != nullptr ? own->device->info().id.c_str() : "cpu";
 }
 
 const Crossover* lapwing_context::crossover(const std::string& routine) {
@@ -104,9 +122,7 @@ lapwing_status lapwing_create(lapwing_context** ctx, const char* device) {
   });
 }
 
-void lapwing_destroy(lapwing_context* ctx) {
-  if (ctx != nullptr && !ctx->holds_parents_gpu()) delete ctx;
-}
+void lapwing_destroy(lapwing_context* ctx) { delete ctx; }
 
 const char* lapwing_context_device(lapwing_context* ctx) {
   const char* name = "";
@@ -121,10 +137,12 @@ lapwing_status lapwing_trim(lapwing_context* ctx) {
   return guarded(__func__, [&] {
     if (device::Context* gpu = lapwing_context::resolve(ctx).gpu_if_started()) {
       const device::Turn turn(*gpu);
-      gpu->pool.trim(*gpu->device);
+      gpu->pool.trim();
     }
     return Outcome{};
   });
 }
 
 device::Context* lapwing_internal_gpu(lapwing_context* ctx) { return ctx->gpu_if_started(); }
+
+void lapwing_internal_pose_as_auto(lapwing_context* ctx) { ctx->pose_as_automatic(); }

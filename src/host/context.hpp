@@ -6,6 +6,7 @@
 
 #include "device/context.hpp"
 #include "host/crossovers.hpp"
+#include "host/lazy.hpp"
 #include "host/settings.hpp"
 
 struct lapwing_context {
@@ -13,16 +14,22 @@ struct lapwing_context {
   /// `callers_queue` is a stream or queue of the named back end, or null.
   explicit lapwing_context(const lapwing::DeviceName& name, void* callers_queue = nullptr);
 
+  lapwing_context(const lapwing_context&) = delete;
+  lapwing_context& operator=(const lapwing_context&) = delete;
+  ~lapwing_context();
+
   /// The process's default context if `ctx` is null.
   static lapwing_context& resolve(lapwing_context* ctx);
 
+  /// Whether the CPU may stand in for its GPU.
   bool automatic() const { return automatic_; }
-  /// Null on the CPU. Under "auto", the first call looks for a GPU and starts it.
+  bool names_its_device() const { return names_its_device_; }
+  void pose_as_automatic() { automatic_ = true; }
+  /// Null on the CPU. Under "auto", the first call looks for a GPU and starts it. Throws NO_DEVICE if the
+  /// context names a GPU, and that belongs to a parent process.
   lapwing::device::Context* gpu();
-  /// Null also if "auto" has had no need of one yet.
-  lapwing::device::Context* gpu_if_started() { return settled_ ? gpu_.get() : nullptr; }
-  /// In the child of a fork, which has neither the threads nor the device that the GPU's end would wait for.
-  bool holds_parents_gpu();
+  /// Null also if "auto" has had no need of one yet, or if it is a parent's.
+  lapwing::device::Context* gpu_if_started();
   /// Lives as long as the process.
   const char* device_name();
   /// Null if none was saved when the context first asked.
@@ -30,14 +37,14 @@ struct lapwing_context {
 
  private:
   bool automatic_;
+  bool names_its_device_;
   std::size_t memory_limit_;
   lapwing::device::Disabled disabled_;
   std::optional<std::size_t>
       cuda_device_;  // under "auto": the one that was current when the context was made
   std::once_flag crossovers_loaded_;
   lapwing::Crossovers crossovers_;
-  int process_ = 0;  // that started the GPU
-  std::mutex starting_;
+  lapwing::ForkSafeMutex starting_;
   std::atomic<bool> settled_;
   std::unique_ptr<lapwing::device::Context> gpu_;
 };

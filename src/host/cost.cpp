@@ -40,10 +40,9 @@ double gpu_seconds(const Problem& problem, int threads, const device::DeviceInfo
              (is_double(problem.precision) ? gpu.double_rate : gpu.single_rate);
 }
 
-const device::DeviceInfo& best_gpu() {
-  static const auto* const best = new device::DeviceInfo{
+device::DeviceInfo best_gpu() {
+  return {
       .id = {}, .name = {}, .driver = {}, .single_rate = 20e12, .double_rate = 20e12, .step_seconds = 1.3e-6};
-  return *best;
 }
 
 }  // namespace lapwing

@@ -10,6 +10,6 @@ double cpu_seconds(const Problem& problem, int threads);
 double gpu_seconds(const Problem& problem, int threads, const device::DeviceInfo& gpu);
 
 /// What the choice assumes until it has started a GPU: none is much faster.
-const device::DeviceInfo& best_gpu();
+device::DeviceInfo best_gpu();
 
 }  // namespace lapwing

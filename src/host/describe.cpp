@@ -1,5 +1,6 @@
 // The lists of devices and back ends.
 #include "host/cpu/library.hpp"
+#include "host/lazy.hpp"
 #include "host/outcome.hpp"
 #include "host/plugins.hpp"
 #include "platform/platform.hpp"
@@ -29,8 +30,9 @@ struct Inventory {
 };
 
 const Inventory& inventory() {
-  static const auto* const found = new Inventory;
-  return *found;
+  static Lazy<Inventory> whole;
+  static Lazy<Inventory> in_child;
+  return (platform::gpus_belong_to_parent() ? in_child : whole).get([] { return Inventory(); });
 }
 
 template <class Description>

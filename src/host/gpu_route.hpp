@@ -57,10 +57,13 @@ class GpuRoute {
     return {on(), order, std::min(reflectors, on().tuning().q_blocks.for_columns(lines)), lines};
   }
 
-  /// Kernels load a complex number in one piece, so they need twice the alignment that C gives it.
+  /// Kernels load a complex number in one piece, so they need twice the alignment that C gives it. The host
+  /// may have to inspect a column.
   template <class T>
-  bool can_work_in(Matrix<T> callers) const {
-    return !is_from_host() && is_aligned(callers.data, sizeof(T));
+  bool can_work_in(Matrix<T> callers) {
+    return !is_from_host() && is_aligned(callers.data, sizeof(T)) &&
+           (callers.empty() || callers.cols > 1 ||
+            on().device().can_transfer(callers.data, device::Direction::to_host));
   }
   /// No queued work may touch `ours`.
   template <class T>
@@ -69,6 +72,9 @@ class GpuRoute {
   }
   template <class T>
   void deliver(Input<T> ours, Matrix<T> callers) {
+    if (callers.empty()) return;
+    if (is_from_host() && !has_written) finish();  // a failure so far has lost nothing
+    has_written = true;
     is_from_host() ? on().transfer(device::Direction::to_host, as_bytes(ours), as_bytes(callers))
                    : copy_within(ours, callers);
   }

@@ -87,8 +87,7 @@ lapwing_status lapwing_opencl_wrap(lapwing_context* ctx, OpenclBuffer buffer, vo
     if (p == nullptr) return invalid("p is null");
     *p = nullptr;
     if (buffer == nullptr) return invalid("buffer is null");
-    *p = gpu.interop->wrap(buffer);
-    remember_memory(*p, gpu.device->info().id);
+    *p = hand_out(gpu.interop->wrap(buffer), gpu.device.get());
     return Outcome{};
   });
 }

@@ -12,14 +12,23 @@ namespace {
 
 using device::Direction;
 
-struct OwnedMemory {
-  std::mutex mutex;
-  std::map<const void*, std::string_view> device_of;
+struct MemoryOwner {
+  std::string_view device;
+  std::uint64_t epoch = 0;
 };
 
-OwnedMemory& owned_memory() {
-  static auto* const owned = new OwnedMemory;  // callers may free from their own destructors at exit
-  return *owned;
+std::mutex owning;
+// Never destroyed: callers may free from their own destructors at exit.
+auto* const owned_memory = new std::map<const void*, MemoryOwner>;
+[[maybe_unused]] const bool fork_waits =
+    (platform::around_fork([] { owning.lock(); }, [] { owning.unlock(); }), true);
+
+/// Empty if `start` is not a live allocation on that device.
+std::optional<MemoryOwner> forget_memory(const void* start, std::string_view device) {
+  const std::scoped_lock lock(owning);
+  const auto found = owned_memory->find(start);
+  if (found == owned_memory->end() || found->second.device != device) return std::nullopt;
+  return owned_memory->extract(found).mapped();
 }
 
 Arguments check_shape(Index rows, Index cols, std::size_t element_size) {
@@ -48,15 +57,12 @@ Outcome allocate_matrix(lapwing_context* ctx, void** p, Index* ld, Index rows, I
   const Index stride = ld != nullptr ? padded_ld(rows, element_size) : rows;
   // An empty matrix gets an address of its own too, so that it is freed like any other.
   const std::size_t bytes = std::max<std::size_t>(device::Lane::bytes_of(stride, cols, element_size), 1);
-  void* memory = nullptr;
   if (device::Context* gpu = context.gpu()) {
     const device::Turn turn(*gpu);
-    memory = device::allocate(*gpu->device, gpu->pool, bytes);
+    *p = hand_out(device::allocate(*gpu->device, bytes), gpu->device.get());
   } else {
-    memory = allocate_on_host(bytes);
+    *p = hand_out(allocate_on_host(bytes), nullptr);
   }
-  remember_memory(memory, context.device_name());
-  *p = memory;
   if (ld != nullptr) *ld = stride;
   return {};
 }
@@ -64,16 +70,19 @@ Outcome allocate_matrix(lapwing_context* ctx, void** p, Index* ld, Index rows, I
 Outcome free_matrix(lapwing_context* ctx, void* p) {
   if (p == nullptr) return {};
   lapwing_context& context = lapwing_context::resolve(ctx);
-  if (!forget_memory(p, context.device_name())) {
+  device::Context* const gpu = context.gpu();
+  std::optional<device::Turn> turn;
+  if (gpu != nullptr)
+    turn.emplace(*gpu).main().queue().synchronize();  // the caller's queued work may still use it
+  const std::optional<MemoryOwner> owner = forget_memory(p, context.device_name());
+  if (!owner) {
     return invalid("p = ", p, " is not memory that Lapwing gave out on ", context.device_name(),
                    ", or it was freed already");
   }
-  if (device::Context* gpu = context.gpu()) {
-    device::Turn turn(*gpu);
-    turn.main().queue().synchronize();  // the caller's queued work may still use it
-    gpu->device->release(p);
-  } else {
+  if (gpu == nullptr) {
     std::free(p);
+  } else if (owner->epoch == gpu->device->epoch()) {
+    gpu->device->release(p);
   }
   return {};
 }
@@ -116,6 +125,9 @@ Outcome transfer(lapwing_context* ctx, Direction direction, Index rows, Index co
     Outcome outcome = on_device[i] && gpu != nullptr ? extent.check_on_device(*gpu->device)
                                                      : extent.check_on_host(on_device[i]);
     if (outcome.failed()) return outcome;
+    if (gpu != nullptr && on_device[i] && !on_device[1 - i] &&
+        !gpu->device->can_transfer(extent.start, direction))
+      return invalid("device lies in a buffer whose flags forbid the host this access");
   }
 
   const auto size = static_cast<Index>(element_size);
@@ -135,17 +147,16 @@ Outcome transfer(lapwing_context* ctx, Direction direction, Index rows, Index co
 
 }  // namespace
 
-void remember_memory(const void* start, std::string_view device) {
-  const std::scoped_lock lock(owned_memory().mutex);
-  owned_memory().device_of[start] = device;
-}
-
-bool forget_memory(const void* start, std::string_view device) {
-  const std::scoped_lock lock(owned_memory().mutex);
-  const auto found = owned_memory().device_of.find(start);
-  if (found == owned_memory().device_of.end() || found->second != device) return false;
-  owned_memory().device_of.erase(found);
-  return true;
+void* hand_out(void* memory, device::Device* device) {
+  try {
+    const std::scoped_lock lock(owning);
+    (*owned_memory)[memory] =
+        device != nullptr ? MemoryOwner{device->info().id, device->epoch()} : MemoryOwner{"cpu"};
+    return memory;
+  } catch (const std::bad_alloc&) {
+    device != nullptr ? device->release(memory) : std::free(memory);
+    throw;
+  }
 }
 
 }  // namespace lapwing

@@ -1,14 +1,12 @@
 // The device memory that callers hold, so that a wrong or repeated free is an error and not a crash.
 #pragma once
 
-#include <string_view>
+#include "device/backend.hpp"
 
 namespace lapwing {
 
-/// `device` lives as long as the process.
-void remember_memory(const void* start, std::string_view device);
-
-/// False if `start` is not a live allocation on that device.
-bool forget_memory(const void* start, std::string_view device);
+/// Notes that the caller now owns this memory of a device, or of the host if that is null. Releases it on
+/// failure.
+void* hand_out(void* memory, device::Device* device);
 
 }  // namespace lapwing

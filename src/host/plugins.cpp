@@ -1,6 +1,8 @@
 #include "host/plugins.hpp"
 
+#include "host/lazy.hpp"
 #include "host/outcome.hpp"
+#include "host/settings.hpp"
 #include "platform/platform.hpp"
 
 namespace lapwing {
@@ -24,7 +26,7 @@ const Plugin* load(const char* name, const char* sdk, const char* runtime) {
   plugin->problem = attempt([&] {
                       plugin->backend = reinterpret_cast<decltype(&lapwing_backend)>(entry.address)();
                       plugin->libraries = plugin->backend->libraries();
-                      plugin->devices = plugin->backend->devices();
+                      plugin->devices = plugin->backend->devices(!disabled_features().large_groups);
                       return Outcome{};
                     }).message;
   return plugin.release();
@@ -32,7 +34,17 @@ const Plugin* load(const char* name, const char* sdk, const char* runtime) {
 
 }  // namespace
 
+const char* const child_has_no_gpu =
+    "this process is a child of fork, and its parent had started the GPU drivers. Use \"auto\" or \"cpu\" "
+    "here, fork earlier, or start the child by exec";
+
 const Plugin& find_plugin(std::string_view name) {
+  if (platform::gpus_belong_to_parent()) {
+    static Lazy<Plugin> none;
+    return none.get([] { return Plugin{.devices = {}, .libraries = {}, .problem = child_has_no_gpu}; });
+  }
+  platform::note_start_of_gpus();
+  const device::DriverUse use;
   if (name == "cuda") {
     static const Plugin* const cuda = load("cuda", "the CUDA toolkit", "cuBLAS and cuSOLVER");
     return *cuda;

@@ -18,6 +18,8 @@ struct Plugin {
   std::string problem;  // if there are no devices
 };
 
+extern const char* const child_has_no_gpu;
+
 const Plugin& find_plugin(std::string_view name);
 
 /// Throws NO_DEVICE with the reason, unless the plug-in has devices, and this one among them.

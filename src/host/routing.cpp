@@ -12,11 +12,11 @@ namespace lapwing {
 namespace {
 
 int cpu_threads() {
-  static const int threads = [] {
+  static Lazy<int> threads;
+  return threads.get([] {
     const int of_library = cpu::thread_count();
     return std::min(of_library > 0 ? of_library : INT32_MAX, platform::usable_cpus());
-  }();
-  return threads;
+  });
 }
 
 /// The estimate for the GPU, by a factor that makes it meet the CPU's at the measured crossover.
@@ -41,6 +41,7 @@ Choice choose_by_cost(lapwing_context& ctx, const Problem& problem) {
   if (at_best > on_cpu) return {nullptr, "no GPU would be faster", on_cpu, at_best};
 
   device::Context* gpu = ctx.gpu();
+  if (platform::gpus_belong_to_parent()) return {nullptr, "a child of fork cannot use its parent's GPU"};
   if (gpu == nullptr) return {nullptr, "no GPU is available; lapwing-info tells why"};
   const device::DeviceInfo& info = gpu->device->info();
   if (is_double(problem.precision) && !info.has_double) return {nullptr, "the GPU has no double precision"};
@@ -100,7 +101,7 @@ std::string Choice::explanation() const {
 }
 
 Choice choose_route(lapwing_context& ctx, Residence residence, const Problem& problem) {
-  if (!ctx.automatic()) return {ctx.gpu(), "the context names this device"};
+  if (ctx.names_its_device()) return {ctx.gpu(), "the context names this device"};
   if (residence == Residence::device) return {ctx.gpu(), "the arrays are there"};
   return choose_by_cost(ctx, problem);
 }

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "device/error.hpp"
+#include "host/lazy.hpp"
 
 namespace lapwing {
 namespace {
@@ -82,13 +83,14 @@ device::Disabled disabled_features() {
   const std::map<std::string, bool*> features{{"clusters", &disabled.clusters},
                                               {"waiting", &disabled.waiting},
                                               {"tensor-cores", &disabled.tensor_cores},
-                                              {"own-gemm", &disabled.own_gemm}};
+                                              {"own-gemm", &disabled.own_gemm},
+                                              {"large-groups", &disabled.large_groups}};
   std::istringstream list(words);
   for (std::string word; list >> word;) {
     if (!features.contains(word)) {
       throw Error(LAPWING_INVALID_ARGUMENT,
                   text("LAPWING_DISABLE = \"", typed, "\" has the unknown word \"", word,
-                       "\". List any of clusters, waiting, tensor-cores and own-gemm"));
+                       "\". List any of clusters, waiting, tensor-cores, own-gemm and large-groups"));
     }
     *features.at(word) = true;
   }
@@ -96,11 +98,11 @@ device::Disabled disabled_features() {
 }
 
 bool logging() {
-  static const bool on = [] {
+  static Lazy<bool> on;
+  return on.get([] {
     const std::string word = normalized(std::getenv("LAPWING_LOG"));
     return !(word.empty() || word == "0" || word == "off" || word == "no" || word == "false");
-  }();
-  return on;
+  });
 }
 
 }  // namespace lapwing

@@ -37,12 +37,12 @@ class Staged {
 
   /// Take all workspace before this.
   Matrix<T> writable() {
-    if (working_.data == callers_.data) route_.has_written = true;
+    note_writing_to(working_);
     return working_;
   }
 
   void commit() {
-    route_.has_written = true;
+    note_writing_to(stored_);
     if constexpr (Scalar<T>) {
       if (working_.data != stored_.data) transpose(route_.on(), working_, stored_);
     }
@@ -50,6 +50,10 @@ class Staged {
   }
 
  private:
+  void note_writing_to(Matrix<T> A) {
+    if (A.data == callers_.data && !A.empty()) route_.has_written = true;
+  }
+
   Matrix<Value> unpadded(Route& route) const {
     return {route.template take<Value>(callers_.rows * callers_.cols, 1).data, callers_.rows, callers_.cols,
             std::max<Index>(callers_.rows, 1)};

@@ -29,12 +29,13 @@ Table& table() {
 void* give_address(BufferHandle buffer) {
   const auto bytes = query<std::size_t>(clGetMemObjectInfo, buffer.get(), cl_mem_info{CL_MEM_SIZE});
   auto* context = query<cl_context>(clGetMemObjectInfo, buffer.get(), cl_mem_info{CL_MEM_CONTEXT});
-  void* start = platform::reserve_addresses(bytes);
-  if (start == nullptr) throw std::bad_alloc();
+  const auto release = [bytes](void* range) { platform::release_addresses(range, bytes); };
+  std::unique_ptr<void, decltype(release)> start(platform::reserve_addresses(bytes), release);
+  if (!start) throw std::bad_alloc();
   const std::scoped_lock lock(table().mutex);
-  table().by_start.emplace(reinterpret_cast<std::uintptr_t>(start),
+  table().by_start.emplace(reinterpret_cast<std::uintptr_t>(start.get()),
                            Mapping{context, std::move(buffer), bytes});
-  return start;
+  return start.release();
 }
 
 void release_address(void* start) noexcept {

@@ -13,15 +13,16 @@ std::vector<Id> ids(List list, Keys... keys) {
   return list(keys..., count, found.data(), nullptr) == CL_SUCCESS ? found : std::vector<Id>{};
 }
 
-device::DeviceInfo describe(cl_device_id id, std::size_t index) {
+device::DeviceInfo describe(cl_device_id id, std::size_t index, bool allows_large_groups) {
   const auto words = [&](cl_device_info key) { return device_property<std::string>(id, key); };
   const auto platform =
       query<std::string>(clGetPlatformInfo, device_property<cl_platform_id>(id, CL_DEVICE_PLATFORM),
                          cl_platform_info{CL_PLATFORM_NAME});
   const bool is_gpu = (device_property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   // A CPU runs a group's threads one after another, so a small group wastes less on idle ones.
-  const std::size_t group_size = std::min<std::size_t>(
-      is_gpu ? 256 : 64, device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  const std::size_t group_size =
+      std::min<std::size_t>(is_gpu && allows_large_groups ? 256 : 64,
+                            device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   device::DeviceInfo info{
       .id = text("opencl:", index),
       .name = words(CL_DEVICE_NAME),
@@ -61,13 +62,13 @@ class OpenclBackend final : public device::Backend {
  public:
   std::string libraries() override { return clblast_version(); }
 
-  const std::vector<device::DeviceInfo>& devices() override {
+  const std::vector<device::DeviceInfo>& devices(bool allows_large_groups) override {
     const auto platforms = ids<cl_platform_id>(clGetPlatformIDs);
     for (cl_platform_id platform : platforms) {
       for (cl_device_id id :
            ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
         try {
-          devices_.push_back(describe(id, ids_.size()));
+          devices_.push_back(describe(id, ids_.size(), allows_large_groups));
         } catch (const Error&) {
           continue;  // a broken driver spoils no other
         }

@@ -14,6 +14,10 @@ QueueHandle retain_or_make(cl_command_queue given, const Programs& programs) {
   return QueueHandle(given);
 }
 
+cl_mem_flags flags_of(const void* memory) {
+  return query<cl_mem_flags>(clGetMemObjectInfo, locate(memory).buffer, cl_mem_info{CL_MEM_FLAGS});
+}
+
 class OpenclDevice final : public device::Device, public device::Interop {
  public:
   OpenclDevice(std::shared_ptr<Programs> programs, cl_command_queue callers_queue)
@@ -22,8 +26,6 @@ class OpenclDevice final : public device::Device, public device::Interop {
         side_(retain_or_make(nullptr, *programs_), *programs_) {}
 
   const device::DeviceInfo& info() const override { return programs_->info(); }
-  void enter() override {}
-  void leave() noexcept override {}
 
   device::Queue& main_queue() override { return main_; }
   device::Queue& side_queue() override { return side_; }
@@ -50,9 +52,11 @@ class OpenclDevice final : public device::Device, public device::Interop {
     return location.context == programs_->context() && bytes <= location.bytes_left;
   }
 
-  bool can_write(const void* memory) override {
-    return (query<cl_mem_flags>(clGetMemObjectInfo, locate(memory).buffer, cl_mem_info{CL_MEM_FLAGS}) &
-            CL_MEM_READ_ONLY) == 0;
+  bool can_write(const void* memory) override { return (flags_of(memory) & CL_MEM_READ_ONLY) == 0; }
+  bool can_transfer(const void* memory, device::Direction direction) override {
+    const cl_mem_flags other_way_only =
+        direction == device::Direction::to_host ? CL_MEM_HOST_WRITE_ONLY : CL_MEM_HOST_READ_ONLY;
+    return (flags_of(memory) & (other_way_only | CL_MEM_HOST_NO_ACCESS)) == 0;
   }
 
   std::unique_ptr<device::Port> open_port(std::size_t bytes) override {

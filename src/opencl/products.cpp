@@ -3,10 +3,12 @@
 #include <clblast.h>
 
 #include <map>
+#include <mutex>
 #include <unordered_map>
 
 #include "device/halving.hpp"
 #include "opencl/addresses.hpp"
+#include "platform/platform.hpp"
 
 namespace lapwing::opencl {
 namespace {
@@ -115,10 +117,15 @@ bool clblast_can_multiply(const device::Product& product) {
 }
 
 void clblast_multiply(cl_command_queue queue, const device::Product& p) {
-  with_type(p.precision, [&]<Scalar T>(T) {
-    multiply<T>(queue, p.scratch, narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a},
-                {p.b.as<const T>(), p.op_b}, narrow<T>(p.beta), p.c.as<T>());
-  });
+  const auto enqueue = [&] {
+    static std::mutex one_at_a_time;  // older versions may fail if two threads compile the same kernel
+    const std::scoped_lock lock(one_at_a_time);
+    with_type(p.precision, [&]<Scalar T>(T) {
+      multiply<T>(queue, p.scratch, narrow<T>(p.alpha), {p.a.as<const T>(), p.op_a},
+                  {p.b.as<const T>(), p.op_b}, narrow<T>(p.beta), p.c.as<T>());
+    });
+  };
+  platform::run_with_stack(stack_of_a_compiler, std::cref(enqueue));
 }
 
 }  // namespace lapwing::opencl

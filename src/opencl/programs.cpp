@@ -2,6 +2,7 @@
 
 #include "opencl/sources.hpp"
 #include "platform/cache.hpp"
+#include "platform/platform.hpp"
 
 namespace lapwing::opencl {
 namespace {
@@ -32,7 +33,9 @@ KernelHandle Programs::make_kernel(device::Kernel kernel, Precision precision) {
   const auto index = static_cast<std::size_t>(kernel);
   const std::scoped_lock lock(mutex_);
   ProgramHandle& program = built_[{kernel_files.at(index), precision}];
-  if (!program) program = build(kernel_files.at(index), precision);
+  if (!program)
+    platform::run_with_stack(stack_of_a_compiler,
+                             [&] { program = build(kernel_files.at(index), precision); });
   return KernelHandle(create("clCreateKernel", clCreateKernel, program.get(), device::kernel_names[index]));
 }
 

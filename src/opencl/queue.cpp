@@ -30,6 +30,16 @@ void nap_until(cl_event event, std::chrono::nanoseconds alert) {
 
 }  // namespace
 
+/// What is queued must not touch the caller's memory after the call.
+void CommandQueue::finishing_on_failure(const auto& action) {
+  try {
+    action();
+  } catch (...) {
+    clFinish(get());
+    throw;
+  }
+}
+
 void CommandQueue::launch(const device::Launch& launch) {
   keep_pace();
   KernelHandle& kernel = kernels_[{launch.kernel, launch.precision}];
@@ -59,9 +69,17 @@ void CommandQueue::launch(const device::Launch& launch) {
                        static_cast<std::size_t>(launch.grid.y)};
   const cl_int code =
       clEnqueueNDRangeKernel(get(), kernel.get(), 2, nullptr, all.data(), group.data(), 0, nullptr, nullptr);
-  if (code != CL_SUCCESS)
-    check(code,
-          text("clEnqueueNDRangeKernel of ", device::kernel_names[static_cast<int>(launch.kernel)]).c_str());
+  if (code == CL_SUCCESS) return;
+  const std::string call =
+      text("clEnqueueNDRangeKernel of ", device::kernel_names[static_cast<int>(launch.kernel)]);
+  const auto most_threads = query<std::size_t>(clGetKernelWorkGroupInfo, kernel.get(), programs_.device(),
+                                               cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
+  if (group[0] > most_threads) {
+    throw Error(LAPWING_DEVICE_ERROR,
+                text(call, " failed with ", code_name(code), ": the device runs it in groups of at most ",
+                     most_threads, ". Set LAPWING_DISABLE=large-groups"));
+  }
+  check(code, call.c_str());
 }
 
 void CommandQueue::multiply(const device::Product& product) {
@@ -100,8 +118,10 @@ void CommandQueue::transfer(Direction direction, Matrix<const std::byte> from, M
 void CommandQueue::transfer_beside_work(Direction direction, Matrix<const std::byte> from,
                                         Matrix<std::byte> to) {
   const bool naps = programs_.info().is_gpu;
-  enqueue_transfer(direction, from, to, naps ? CL_FALSE : CL_TRUE);
-  if (naps) nap_until(submit_marker().get(), alert_time);
+  finishing_on_failure([&] {
+    enqueue_transfer(direction, from, to, naps ? CL_FALSE : CL_TRUE);
+    if (naps) nap_until(submit_marker().get(), alert_time);
+  });
 }
 
 void CommandQueue::enqueue_transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to,
@@ -165,7 +185,7 @@ void CommandQueue::keep_pace() {
 }
 
 void CommandQueue::synchronize() {
-  if (programs_.info().is_gpu) nap_until(submit_marker().get(), alert_time);
+  if (programs_.info().is_gpu) finishing_on_failure([&] { nap_until(submit_marker().get(), alert_time); });
   check(clFinish(get()), "clFinish");
 }
 

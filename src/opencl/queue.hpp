@@ -25,6 +25,7 @@ class CommandQueue final : public device::Queue {
  private:
   EventHandle submit_marker() const;
   void keep_pace();
+  void finishing_on_failure(const auto& action);
   void transfer_run(device::Direction direction, const std::byte* from, std::byte* to, std::size_t bytes,
                     cl_bool blocking);
   void enqueue_transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to,

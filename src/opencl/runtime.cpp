@@ -81,6 +81,8 @@ bool is_out_of_memory(cl_int code) {
 
 void check(cl_int code, const char* call) {
   if (code == CL_SUCCESS) return;
+  if (code == CL_MEM_COPY_OVERLAP)
+    throw Error(LAPWING_INVALID_ARGUMENT, "from and to overlap in one buffer (CL_MEM_COPY_OVERLAP)");
   throw Error(is_out_of_memory(code) ? LAPWING_OUT_OF_MEMORY : LAPWING_DEVICE_ERROR,
               text(call, " failed with ", code_name(code)));
 }

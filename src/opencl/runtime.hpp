@@ -8,6 +8,9 @@
 
 namespace lapwing::opencl {
 
+/// Drivers compile on the calling thread.
+constexpr std::size_t stack_of_a_compiler = std::size_t{2} << 20;
+
 /// "CL_INVALID_WORK_GROUP_SIZE". Knows CLBlast's codes too.
 std::string code_name(cl_int code);
 

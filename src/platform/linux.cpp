@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -30,7 +32,7 @@ std::filesystem::path find_own_folder() noexcept {
 }
 
 // Found at load time: the loader's path may be relative, and the program may change its folder later.
-const std::filesystem::path own_folder = find_own_folder();
+const auto* const own_folder = new std::filesystem::path(find_own_folder());
 
 struct Stack {
   std::uintptr_t lowest = 0;
@@ -69,12 +71,37 @@ bool is_plainly_on_host(std::uintptr_t address) {
          (free_stack() > 0 && address >= frame && address - own_stack().lowest < own_stack().size);
 }
 
+/// OpenCL's loader opens the makers' libraries at the program's first call.
+int is_opencl_driver(dl_phdr_info* library, std::size_t /*size*/, void* /*unused*/) {
+  const std::string_view path = library->dlpi_name;
+  constexpr std::array drivers{"libpocl",     "libnvidia-opencl", "libamdocl",    "libigdrcl",
+                               "libintelocl", "libRusticlOpenCL", "libMesaOpenCL"};
+  return int{std::ranges::any_of(
+      drivers, [&](const char* name) { return path.find(name) != std::string_view::npos; })};
+}
+
+std::atomic<bool> has_started_gpus = false;
+bool is_child = false;
+bool parent_started_gpus = false;
+
 // dl_iterate_phdr holds a lock that a child of fork would never get, so a fork waits for the search.
 std::mutex searching;
-[[maybe_unused]] const bool fork_waits =
-    (around_fork([] { searching.lock(); }, [] { searching.unlock(); }), true);
 
-bool gpu_driver_is_loaded() {
+void before_fork() {
+  searching.lock();
+  if (!has_started_gpus && dl_iterate_phdr(is_opencl_driver, nullptr) != 0) has_started_gpus = true;
+}
+
+void after_fork_in_child() {
+  is_child = true;
+  parent_started_gpus = has_started_gpus;
+  searching.unlock();
+}
+
+[[maybe_unused]] const int fork_is_handled =
+    pthread_atfork(before_fork, [] { searching.unlock(); }, after_fork_in_child);
+
+bool gpu_driver_may_be_loaded() {
   struct Search {
     unsigned long long loads = 0;  // the loader's count when the search was made
     bool current = false;
@@ -89,7 +116,8 @@ bool gpu_driver_is_loaded() {
                    path.find("libOpenCL.so") != std::string_view::npos;
     return int{search.found};
   };
-  if (search.found) return true;
+  // A thread of the parent may have been loading a library, with that lock.
+  if (search.found || is_child) return true;
   const std::scoped_lock lock(searching);
   dl_iterate_phdr(visit, nullptr);
   search.current = true;
@@ -103,7 +131,7 @@ std::filesystem::path from_environment(const char* name) {
 
 }  // namespace
 
-std::filesystem::path plugin_path(const std::string& name) { return own_folder / ("lib" + name + ".so"); }
+std::filesystem::path plugin_path(const std::string& name) { return *own_folder / ("lib" + name + ".so"); }
 
 Symbol load_symbol(const std::filesystem::path& library, const char* name) {
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -112,7 +140,9 @@ Symbol load_symbol(const std::filesystem::path& library, const char* name) {
 }
 
 std::optional<std::size_t> current_cuda_device() {
-  void* driver = gpu_driver_is_loaded() ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  void* driver = !parent_started_gpus && gpu_driver_may_be_loaded()
+                     ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)
+                     : nullptr;
   if (driver == nullptr) return std::nullopt;
   auto* const get_context = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
   auto* const get_device = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuCtxGetDevice"));
@@ -138,15 +168,23 @@ void prefer_large_pages(void* start, std::size_t bytes) {
     madvise(start, bytes - bytes % large_page, MADV_HUGEPAGE);
 }
 
-bool is_device_memory(const void* address) {
-  if (is_plainly_on_host(reinterpret_cast<std::uintptr_t>(address))) return false;
-  // Also spares programs without a GPU a complaint from Valgrind, where the word is not yet initialized.
-  if (!gpu_driver_is_loaded()) return false;
+bool is_readable(const void* address) {
   // Requeueing no waiters has no effect but to make the kernel read the word, and costs one system call.
   const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address) & ~std::uintptr_t{3};
   std::uint32_t unused = 0;
-  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &unused, 0L) < 0 && errno == EFAULT;
+  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0L, 0L, &unused, 0L) >= 0 || errno != EFAULT;
 }
+
+bool is_device_memory(const void* address) {
+  // The search also spares programs without a GPU a complaint from Valgrind, where the word is not yet
+  // initialized.
+  return !is_plainly_on_host(reinterpret_cast<std::uintptr_t>(address)) && gpu_driver_may_be_loaded() &&
+         !is_readable(address);
+}
+
+void note_start_of_gpus() { has_started_gpus = true; }
+
+bool gpus_belong_to_parent() { return parent_started_gpus; }
 
 void around_fork(void (*before)(), void (*after)()) { pthread_atfork(before, after, after); }
 

@@ -31,6 +31,14 @@ void release_addresses(void* start, std::size_t bytes);
 /// A hint for fresh memory that is about to be filled: large pages take far fewer faults.
 void prefer_large_pages(void* start, std::size_t bytes);
 
+bool is_readable(const void* address);
+
+/// Call this before a GPU's driver is loaded.
+void note_start_of_gpus();
+/// In a child of fork: whether the parent had started a driver, whose threads and locks a fork does not
+/// carry.
+bool gpus_belong_to_parent();
+
 /// Whether the process uses a GPU, and the CPU cannot read this address.
 bool is_device_memory(const void* address);
 

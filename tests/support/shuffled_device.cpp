@@ -4,6 +4,8 @@
 #include <functional>
 #include <random>
 
+#include "support/forwarding_device.hpp"
+
 namespace lapwing::test {
 namespace {
 
@@ -84,36 +86,23 @@ class HeldQueue final : public Queue {
   std::size_t done_ = 0;
 };
 
-class ShuffledDevice final : public Device {
+class ShuffledDevice final : public ForwardingDevice {
  public:
   ShuffledDevice(std::unique_ptr<Device> real, const DeviceInfo& info, unsigned seed)
-      : real_(std::move(real)), schedule_{real_->main_queue(), info, std::mt19937(seed), {}} {
+      : ForwardingDevice(std::move(real)), schedule_{real_->main_queue(), info, std::mt19937(seed), {}} {
     main_.pair_with(side_);
   }
 
   const DeviceInfo& info() const override { return schedule_.info; }
-  void enter() override { real_->enter(); }
-  void leave() noexcept override { real_->leave(); }
   Queue& main_queue() override { return main_; }
   Queue& side_queue() override { return side_; }
   void* allocate(std::size_t bytes) override {
     return bytes > info().largest_buffer ? nullptr : real_->allocate(bytes);
   }
-  void release(void* memory) noexcept override { real_->release(memory); }
-  bool can_address(const void* memory, std::size_t bytes) override {
-    return real_->can_address(memory, bytes);
-  }
-  std::unique_ptr<Port> open_port(std::size_t bytes) override { return real_->open_port(bytes); }
-  std::size_t product_scratch(Precision precision, Index m, Index n, Index k) override {
-    return real_->product_scratch(precision, m, n, k);
-  }
-  bool can_multiply(const Product& product) override { return real_->can_multiply(product); }
-  bool serves_thin_products() const override { return real_->serves_thin_products(); }
 
   Sabotage& sabotage() { return schedule_.sabotage; }
 
  private:
-  std::unique_ptr<Device> real_;
   Schedule schedule_;
   HeldQueue main_{schedule_};
   HeldQueue side_{schedule_};

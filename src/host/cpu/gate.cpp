@@ -18,6 +18,7 @@ std::mutex next_in_line;
 // A count behind a door, since a child of fork could not unlock a shared mutex that its parent had locked.
 std::mutex door;
 std::atomic<int> small_calls = 0;
+std::atomic<bool> has_large_call = false;
 
 void close_gate() {
   next_in_line.lock();
@@ -43,11 +44,28 @@ void open_gate() {
 struct SmallCall {
   SmallCall() {
     const std::scoped_lock lock(door);
+    const int most = std::max(thread_count(), 24);
+    while (small_calls == most) small_calls.wait(most);
+    provide_for_calls(small_calls + 1 + int{has_large_call});
     ++small_calls;
   }
   SmallCall(const SmallCall&) = delete;
   SmallCall& operator=(const SmallCall&) = delete;
-  ~SmallCall() { --small_calls; }
+  ~SmallCall() {
+    --small_calls;
+    small_calls.notify_one();
+  }
+};
+
+struct LargeCall {
+  LargeCall() {
+    const std::scoped_lock lock(door);
+    provide_for_calls(small_calls + 1);
+    has_large_call = true;
+  }
+  LargeCall(const LargeCall&) = delete;
+  LargeCall& operator=(const LargeCall&) = delete;
+  ~LargeCall() { has_large_call = false; }
 };
 
 }  // namespace
@@ -60,6 +78,7 @@ void pass_gate(double entries, const std::function<void()>& work) {
     std::unique_lock waiting(next_in_line);
     const std::scoped_lock lock(turn);
     waiting.unlock();
+    const LargeCall inside;
     platform::run_with_stack(stack_of_a_large_call, work);
   }
 }

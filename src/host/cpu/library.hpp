@@ -20,10 +20,15 @@ Library describe_library();
 /// Its `threads`, at no cost.
 int thread_count();
 
-/// Runs `work`, which calls LAPACK on arrays with this many entries. OpenBLAS needs three precautions:
+/// Throws bad_alloc unless the library will find its memory for so many calls at once. For one thread at a
+/// time.
+void provide_for_calls(int count);
+
+/// Runs `work`, which calls LAPACK on arrays with this many entries. OpenBLAS needs these precautions:
 /// - Threaded calls that run at once are many times slower than in turns, so large calls take turns.
 /// - A fork during a call hangs, so a fork waits until the gate is empty.
 /// - Its threaded LU overruns a small stack, so a large call from such a thread borrows another.
+/// - It crashes if its table of buffers overflows, so only so many small calls run at once.
 void pass_gate(double entries, const std::function<void()>& work);
 
 /// Runs `work` on equal shares of `all`, on LAPACK's own threads: others would fight them for the cores.

@@ -49,6 +49,7 @@ class Route {
   }
   template <class T>
   void deliver(Input<T> ours, Matrix<T> callers) {
+    has_written = true;
     copy(on_, ours, callers);
   }
   template <class T>

@@ -1,0 +1,138 @@
+// Each allocation, launch, transfer and wait of each routine fails in turn.
+#include "support/faults.hpp"
+
+#include "support/fixture.hpp"
+#include "support/mixed_calls.hpp"
+
+namespace lapwing::test {
+namespace {
+
+class WithFaults : public OnSite {
+ protected:
+  void SetUp() override {
+    OnSite::SetUp();
+    if (IsSkipped() || gpu() == nullptr) return;
+    ctx = open_faulty();
+    rig.ctx = ctx.get();
+  }
+
+  ContextHandle open_faulty() {
+    ContextHandle opened = open_route(GetParam().route);
+    lapwing_internal_gpu(opened.get())->tuning.poison_workspace = false;  // which would double the launches
+    inject(*lapwing_internal_gpu(opened.get()), faults);
+    return opened;
+  }
+
+  /// By columns from the host, the order is large enough for slabs. The other sites scale.
+  std::vector<MixedCall> calls() const {
+    const bool in_slabs = !rig.on_device && rig.layout == LAPWING_COL_MAJOR;
+    return mixed_calls(precision, in_slabs ? 36 : 7, !in_slabs);
+  }
+
+  /// `judge` gets the result and the arrays of each failed call.
+  void fail_each_step(Fault kind, const MixedCall& call,
+                      const std::function<void(Result, const Operands&)>& judge) {
+    const Contents expected = call.output(rig);
+    for (Index number = 0; !HasFailure(); ++number) {
+      SCOPED_TRACE(text(call.name, ", kind ", static_cast<int>(kind), ", step ", number));
+      if (kind == Fault::device_memory) lapwing_trim(rig.ctx);
+      Operands operands(rig, call.input);
+      faults.is_callers = [&](const void* address) { return operands.has(address); };
+      Result result;
+      const bool struck = faults.strike(kind, number, [&] { result = call.run(rig, operands); });
+      faults.is_callers = nullptr;
+      if (result == success && lapwing_last_route() == std::string(lapwing_context_device(rig.ctx))) {
+        EXPECT_TRUE(operands.get() == expected);
+      } else {
+        ASSERT_TRUE(struck) << result;
+        judge(result, operands);
+        EXPECT_TRUE(call.output(rig) == expected) << "in the next call";
+      }
+      if (!struck) break;
+    }
+    ASSERT_EQ(lapwing_trim(rig.ctx), LAPWING_SUCCESS);
+    EXPECT_EQ(faults.device_bytes, 0);
+  }
+
+  void expect_failures_to_be_reported(Fault kind) {
+    Index failures = 0;
+    for (const MixedCall& call : calls()) {
+      fail_each_step(kind, call, [&](Result result, const Operands& operands) {
+        ++failures;
+        if (kind == Fault::device_memory ||
+            (kind == Fault::host_memory && result.status == LAPWING_OUT_OF_MEMORY)) {
+          EXPECT_EQ(result, (Result{LAPWING_OUT_OF_MEMORY, -1007}));
+          EXPECT_TRUE(operands.untouched());
+        } else {
+          EXPECT_EQ(result, (Result{LAPWING_DEVICE_ERROR, -1010}));
+          EXPECT_TRUE(last_error_has(kind == Fault::host_memory ? "out of memory" : "an injected fault"));
+        }
+      });
+    }
+    EXPECT_GE(failures, 14);
+  }
+
+  Faults faults;
+  ContextHandle ctx;
+};
+
+std::vector<Site> faulty_sites(const std::vector<std::string>& routes) {
+  std::vector<Site> sites;
+  for (const std::string& route : routes) {
+    sites.push_back({route, Precision::d, false, LAPWING_COL_MAJOR});
+    sites.push_back({route, Precision::s, false, LAPWING_ROW_MAJOR});
+    sites.push_back({route, Precision::c, true, LAPWING_COL_MAJOR});
+    sites.push_back({route, Precision::z, true, LAPWING_ROW_MAJOR});
+  }
+  return sites;
+}
+
+LAPWING_SUITE_OF(WithFaults, DeviceFaults, faulty_sites({"openclSmall", "cudaSmall"}));
+
+TEST_P(DeviceFaults, OfMemoryLoseNothing) { expect_failures_to_be_reported(Fault::device_memory); }
+TEST_P(DeviceFaults, OfLaunchesAreReported) { expect_failures_to_be_reported(Fault::launch); }
+TEST_P(DeviceFaults, OfTransfersAreReported) { expect_failures_to_be_reported(Fault::transfer); }
+TEST_P(DeviceFaults, OfWaitsAreReported) { expect_failures_to_be_reported(Fault::wait); }
+
+TEST_P(DeviceFaults, UnderAutoEndInTheCpusAnswerUnlessResultsHadGoneBack) {
+  if (rig.on_device) GTEST_SKIP() << "device arrays cannot go to the CPU";
+  lapwing_internal_pose_as_auto(rig.ctx);
+  Rig on_cpu = rig;
+  on_cpu.ctx = shared_route("cpu");
+  for (const MixedCall& call : calls()) {
+    const Contents expected = call.output(on_cpu);
+    Index answers = 0;
+    for (const Fault kind : {Fault::device_memory, Fault::launch, Fault::transfer, Fault::wait}) {
+      fail_each_step(kind, call, [&](Result result, const Operands& operands) {
+        if (result.status == LAPWING_DEVICE_ERROR && faults.began_writing_back) return;
+        ++answers;
+        EXPECT_EQ(result, success);
+        EXPECT_TRUE(operands.get() == expected);
+      });
+    }
+    EXPECT_GE(answers, 4) << call.name;
+  }
+}
+
+TEST_P(DeviceFaults, AreAvertedByEmptyingTheCacheOfEveryContext) {
+  const ContextHandle other = open_faulty();
+  const Dense A = draw.gaussian(60, 60);
+  const Factored expected = rig.geqrf(A);
+  const auto arrays = static_cast<Index>(70 * 70 * element_size(precision));
+  for (lapwing_context* hoarder : {rig.ctx, other.get()}) {
+    faults.device_capacity = INT64_MAX;
+    lapwing_trim(rig.ctx);
+    ASSERT_EQ((Rig{hoarder, precision}.gesvd('S', 'S', draw.gaussian(90, 90)).result), success);
+    faults.device_capacity = faults.device_bytes;
+    ASSERT_GT(faults.device_capacity, arrays);
+    EXPECT_TRUE(rig.geqrf(A) == expected);
+  }
+}
+
+// Vendors' libraries stay out of this, since they need not survive it.
+LAPWING_SUITE_OF(WithFaults, HostFaults, faulty_sites({"cpu", "openclPortable", "cudaPortable"}));
+
+TEST_P(HostFaults, OfMemoryAreReported) { expect_failures_to_be_reported(Fault::host_memory); }
+
+}  // namespace
+}  // namespace lapwing::test

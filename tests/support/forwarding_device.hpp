@@ -1,0 +1,38 @@
+#pragma once
+
+#include "device/backend.hpp"
+
+namespace lapwing::test {
+
+/// The base of the wrappers that make a real device behave otherwise.
+class ForwardingDevice : public device::Device {
+ public:
+  explicit ForwardingDevice(std::unique_ptr<Device> real) : real_(std::move(real)) {}
+
+  const device::DeviceInfo& info() const override { return real_->info(); }
+  void enter(const std::function<void()>& on_reset) override { real_->enter(on_reset); }
+  void leave() noexcept override { real_->leave(); }
+  std::uint64_t epoch() const override { return real_->epoch(); }
+  void follow_caller() override { real_->follow_caller(); }
+  void release(void* memory) noexcept override { real_->release(memory); }
+  bool can_address(const void* memory, std::size_t bytes) override {
+    return real_->can_address(memory, bytes);
+  }
+  std::unique_ptr<device::Port> open_port(std::size_t bytes) override { return real_->open_port(bytes); }
+  std::size_t product_scratch(Precision precision, Index m, Index n, Index k) override {
+    return real_->product_scratch(precision, m, n, k);
+  }
+  bool can_multiply(const device::Product& product) override { return real_->can_multiply(product); }
+  bool serves_thin_products() const override { return real_->serves_thin_products(); }
+  Index leaf_width(device::LeafKind kind, Precision precision, Index rows) override {
+    return real_->leaf_width(kind, precision, rows);
+  }
+  std::size_t vendor_leaf_scratch(Precision precision, Index rows, Index cols, Index ld) override {
+    return real_->vendor_leaf_scratch(precision, rows, cols, ld);
+  }
+
+ protected:
+  std::unique_ptr<Device> real_;
+};
+
+}  // namespace lapwing::test
