@@ -53,8 +53,9 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   add_lapwing_test(cut.faults lapwing-tests --gtest_filter=*Faults.*-*Faults.*_d_host_col:Slabs.*)
   add_lapwing_test(cut.routines lapwing-tests
                    --gtest_filter=*/cpu_c_host_row:*/cpu_d_device_col:*/openclSmall_d_*-Large*:Huge*:ManyCalls*:CpuGate*)
+  # PoCL's compiler installs a signal stack of its own.
   set_property(TEST cut.threads cut.faults cut.routines APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1
-               ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1)
+               ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0 TSAN_OPTIONS=halt_on_error=1)
 endif()
 
 add_executable(lapwing-unloading unloading.c)
