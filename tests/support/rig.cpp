@@ -1,6 +1,7 @@
 #include "support/rig.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "support/rig_calls.hpp"
 
@@ -20,6 +21,13 @@ std::vector<std::byte> with_guards(const Swaps& ipiv) {
   std::vector<std::byte> bytes((ipiv.size() + 2) * sizeof(Pivot), part_of_nan);
   std::ranges::copy(std::as_bytes(std::span(ipiv)), bytes.begin() + sizeof(Pivot));
   return bytes;
+}
+
+std::byte* allocate_on_device(lapwing_context* ctx, Index bytes) {
+  void* memory = nullptr;
+  if (lapwing_device_malloc(ctx, &memory, nullptr, bytes, 1, 1) != LAPWING_SUCCESS)
+    throw std::runtime_error(lapwing_last_error());
+  return static_cast<std::byte*>(memory);
 }
 
 }  // namespace
@@ -139,6 +147,22 @@ std::pair<Result, double> Rig::lange(char norm, const Dense& A) const {
   return {result, value};
 }
 
+Arena::Arena(lapwing_context* ctx, Index bytes)
+    : ctx_(ctx), start_(allocate_on_device(ctx, bytes)), size_(bytes) {}
+
+Arena::~Arena() { EXPECT_EQ(lapwing_device_free(ctx_, start_), LAPWING_SUCCESS); }
+
+std::byte* Arena::take(Index bytes) {
+  constexpr Index alignment = 256;
+  if (bytes > size_ - used_) throw std::length_error("the arena is full");
+  ++arrays_;
+  return start_ + std::exchange(used_, used_ + round_up(bytes, alignment));
+}
+
+void Arena::give_back() {
+  if (--arrays_ == 0) used_ = 0;
+}
+
 Placed::Placed(const Rig& rig, std::vector<std::byte> bytes) : rig_(rig), before_(std::move(bytes)) {
   if (!rig.on_device) {
     on_host_ = before_;
@@ -146,16 +170,16 @@ Placed::Placed(const Rig& rig, std::vector<std::byte> bytes) : rig_(rig), before
     return;
   }
   const Index size = std::ssize(before_);
-  void* memory = nullptr;
-  if (lapwing_device_malloc(rig.ctx, &memory, nullptr, size, 1, 1) != LAPWING_SUCCESS ||
-      lapwing_upload(rig.ctx, size, 1, 1, before_.data(), size, memory, size) != LAPWING_SUCCESS) {
+  start_ = rig.arena != nullptr ? rig.arena->take(size) : allocate_on_device(rig.ctx, size);
+  if (lapwing_upload(rig.ctx, size, 1, 1, before_.data(), size, start_, size) != LAPWING_SUCCESS)
     throw std::runtime_error(lapwing_last_error());
-  }
-  start_ = static_cast<std::byte*>(memory);
 }
 
 Placed::~Placed() {
-  if (rig_.on_device) {
+  if (!rig_.on_device) return;
+  if (rig_.arena != nullptr) {
+    rig_.arena->give_back();
+  } else {
     EXPECT_EQ(lapwing_device_free(rig_.ctx, start_), LAPWING_SUCCESS);
   }
 }
@@ -212,7 +236,8 @@ Dense Array::get() const {
 }
 
 VectorArray::VectorArray(const Rig& rig, const Dense& column)
-    : by_columns_{rig.ctx, rig.precision, rig.on_device, LAPWING_COL_MAJOR, rig.offset, rig.padding},
+    : by_columns_{rig.ctx,    rig.precision, rig.on_device, LAPWING_COL_MAJOR,
+                  rig.offset, rig.padding,   rig.arena},
       array_(by_columns_, column) {}
 
 PivotArray::PivotArray(const Rig& rig, const Swaps& ipiv) : placed_(rig, with_guards(ipiv)) {}

@@ -91,6 +91,26 @@ struct RankedFit {
   bool operator==(const RankedFit&) const = default;
 };
 
+/// One piece of device memory that a thread's arrays share, since freeing stalls the whole device.
+class Arena {
+ public:
+  Arena(lapwing_context* ctx, Index bytes);
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  std::byte* take(Index bytes);
+  /// The room comes back with the last array.
+  void give_back();
+
+ private:
+  lapwing_context* ctx_;
+  std::byte* start_;
+  Index size_;
+  Index used_ = 0;
+  int arrays_ = 0;
+};
+
 struct Rig {
   lapwing_context* ctx = nullptr;
   Precision precision = Precision::d;
@@ -99,6 +119,8 @@ struct Rig {
   /// Where arrays sit: so many real numbers past an aligned address, with this much padding.
   Index offset = 2;
   Index padding = 3;
+  /// Without one, each device array is allocated on its own.
+  Arena* arena = nullptr;
 
   /// The same for real numbers, such as singular values.
   Rig real() const;
