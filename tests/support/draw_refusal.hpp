@@ -1,0 +1,12 @@
+// Random calls with bad arguments.
+#pragma once
+
+#include "support/draw_case.hpp"
+
+namespace lapwing::test {
+
+/// Calls the case's routine with up to three bad arguments. It must name the one that the system's LAPACK
+/// names or, if that has no check for any, the null array, the pivot or the NaN; and it must change no array.
+void expect_bad_call_refused(DrawnCase& drawn);
+
+}  // namespace lapwing::test
