@@ -94,7 +94,7 @@ ContextHandle open_for_many_sizes(const std::string& route) {
     // A pool keeps as much idle as its largest call took. With less, it would free memory in most calls, and
     // that stalls all threads.
     const device::Turn turn(*gpu);
-    gpu->pool.take(*gpu->device, 128 << 20);
+    gpu->pool.take(128 << 20);
   }
   return ctx;
 }

@@ -1,4 +1,5 @@
 // Reaches every kernel with little work, for Oclgrind and compute-sanitizer.
+#include "support/batch_rig.hpp"
 #include "support/fixture.hpp"
 
 namespace lapwing::test {
@@ -71,6 +72,38 @@ TEST_P(Kernels, OfProductsAndNorms) {
       shifted(Dense(17, 17, 4 * 19), shift));
   EXPECT_EQ(rig.lange('1', A).second, 2 * 19);
   EXPECT_EQ(rig.lange('I', A).second, 2 * 17);
+}
+
+TEST_P(Kernels, OfBatches) {
+  if (GetParam().route != "cuda" && GetParam().route != "cudaSmall" &&
+      !(gpu() != nullptr && is_oclgrind(*gpu())))
+    GTEST_SKIP() << "the batches' own tests cover it";
+  const BatchRig batch{rig};
+  for (const Index n : {3, 10}) {
+    const Matrices A{draw.conditioned(n, n, 10), Dense(n, n, 1), Dense(n, n, NAN)};
+    const Matrices B(3, draw.gaussian(n, 2));
+    const std::vector<Solved> solved = batch.gesv(A, B);
+    expect_solution(A[0], solved[0].X, B[0]);
+    expect_solution(apply('C', A[0]), batch.getrs('C', {solved[0]}, B)[1].value, B[1]);
+    const Matrices wide(2, draw.conditioned(n, n + 2, 10));
+    expect_fit('N', wide[0], B[0], batch.gels('N', wide, {B[0], B[1]})[1]);
+    const Matrices tall(2, draw.conditioned(n, n - 1, 10));
+    expect_fit('N', tall[0], B[0], batch.gels('N', tall, {B[0], B[1]})[1]);
+    expect_svd(A[0], batch.gesvd('A', 'A', A)[0]);
+  }
+}
+
+TEST_P(Kernels, OfDeferredCalls) {
+  const Dense ones(5, 5, 1);
+  const int shift = by_precision(600, 80);
+  ASSERT_EQ(lapwing_set_deferred(rig.ctx, 1), LAPWING_SUCCESS);
+  rig.calling = Calling::deferred;
+  EXPECT_EQ(rig.gesv(ones, ones).result, singular_at(2));
+  EXPECT_EQ(rig.getrs('N', identity(5), {1, 2, 3, 4, 5}, ones).value, ones);
+  EXPECT_EQ(
+      rig.gemm('N', 'N', std::ldexp(1, -shift), shifted(ones, shift), shifted(ones, shift), 0, ones).value,
+      5 * shifted(ones, shift));
+  EXPECT_EQ(lapwing_set_deferred(rig.ctx, 0), LAPWING_SUCCESS);
 }
 
 // This comes last: Oclgrind loses track of what is initialized once a context has given its memory back.

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "support/fixture.hpp"
+#include "support/mixed_calls.hpp"
 
 namespace lapwing::test {
 namespace {
@@ -51,6 +52,30 @@ TEST_P(OpenclInterop, ABufferThatTheHostMayNotReadServesAllButTransfers) {
   EXPECT_EQ(lapwing_device_copy(ctx.get(), 4, 1, 4, p + 1, 4, names[1], 4), LAPWING_INVALID_ARGUMENT);
   EXPECT_TRUE(last_error_has("overlap"));
   for (void* name : names) EXPECT_EQ(lapwing_device_free(ctx.get(), name), LAPWING_SUCCESS);
+}
+
+TEST_P(OpenclInterop, DeferredCallsReturnWhileTheQueueIsHeldUp) {
+  const ContextHandle ctx = adopt();
+  ASSERT_EQ(lapwing_set_deferred(ctx.get(), 1), LAPWING_SUCCESS);
+  rig.ctx = ctx.get();
+  rig.calling = Calling::queued;
+  for (const MixedCall& call : mixed_calls(precision, 150)) {
+    if (!can_defer(call)) continue;
+    const Contents expected = call.output(rig);
+    Operands operands(rig, call.input);
+    cl_event gate = clCreateUserEvent(context.get(), nullptr);
+    ASSERT_EQ(clEnqueueBarrierWithWaitList(queue.get(), 1, &gate, nullptr), CL_SUCCESS);
+    std::promise<void> returned;
+    const std::jthread opener([&] {
+      EXPECT_EQ(returned.get_future().wait_for(std::chrono::seconds(20)), std::future_status::ready)
+          << call.name;
+      clSetUserEventStatus(gate, CL_COMPLETE);
+      clReleaseEvent(gate);
+    });
+    EXPECT_EQ(call.run(rig, operands), success);
+    returned.set_value();
+    EXPECT_TRUE(operands.get() == expected);
+  }
 }
 
 TEST_P(OpenclInterop, ACallFollowsTheCallersQueueAndKeepsItsBuffer) {

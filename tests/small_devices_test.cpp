@@ -55,7 +55,7 @@ TEST_P(SmallDevice, WithASmallLargestBufferTakesWhatFitsAndNamesTheLimit) {
   expect_gesv_solves(A, draw.gaussian(200, 3));
   expect_qr(A, rig.geqrf(A));
   expect_svd(A, rig.gesvd('S', 'S', A));
-  EXPECT_EQ(rig.getrf(draw.gaussian(520, 520)).result.status, LAPWING_OUT_OF_MEMORY);
+  EXPECT_EQ(rig.lange('M', draw.gaussian(520, 520)).first.status, LAPWING_OUT_OF_MEMORY);
   EXPECT_TRUE(last_error_has("its largest is 1 MiB"));
   const ScopedCache cache;
   lapwing_internal_gpu(rig.ctx)->tuning.vendor_gemm = false;

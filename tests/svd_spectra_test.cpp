@@ -208,5 +208,13 @@ TEST_P(SvdSpectra, OfGradedRowsAndColumns) {
   expect_all_decompose(cases);
 }
 
+TEST_P(SvdSpectra, KeepAnEntryOfNinetyRoundoffs) {
+  const Number entry = 90 * limit.epsilon * (is_complex(precision) ? Number(0.6, 0.8) : 1);
+  for (const double second : {0.5, 1.0}) {
+    const Dense A = draw.rounded(by_rows({{1, entry, 0}, {0, second, 0.25 * (1 - second)}, {0, 0, 0.25}}));
+    expect_svd(A, rig.gesvd('A', 'A', A));
+  }
+}
+
 }  // namespace
 }  // namespace lapwing::test

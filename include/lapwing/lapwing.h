@@ -3,7 +3,7 @@
  * Each routine comes in four precisions (s, d, c, z) and two forms: lapwing_dgesv takes host pointers, and
  * lapwing_device_dgesv takes device pointers for every array. The arguments are the context (NULL for the
  * process's default one), the layout, LAPACKE's arguments, and `info` (in host memory; may be NULL).
- * Every call is safe from any thread, and returns when its results are complete. */
+ * Every call is safe from any thread, and returns when its results are complete, unless it is deferred. */
 #ifndef LAPWING_LAPWING_H
 #define LAPWING_LAPWING_H
 
@@ -130,8 +130,20 @@ lapwing_status lapwing_download(lapwing_context* ctx, int64_t rows, int64_t cols
 lapwing_status lapwing_device_copy(lapwing_context* ctx, int64_t rows, int64_t cols, size_t element_size,
                                    const void* from, int64_t ld_from, void* to, int64_t ld_to);
 
-/* Gives the context's cached workspace back to the device. */
+/* Gives the context's cached workspace back to the device, and that of CUDA graphs captured from its calls.
+ */
 lapwing_status lapwing_trim(lapwing_context* ctx);
+
+/* ---- Deferred calls ---- */
+
+/* While this is on, the context's device calls of getrf, getrs, gesv, geqrf, gemm and trtrs queue their work
+ * and return. Their `info` must be NULL, and they go on whatever the input, so a failure may leave any output
+ * changed. The default context refuses it. */
+lapwing_status lapwing_set_deferred(lapwing_context* ctx, int deferred);
+
+/* Waits for the context's work, and gives the first failure of a deferred call since the last time, with its
+ * `info`. */
+lapwing_status lapwing_synchronize(lapwing_context* ctx, int64_t* info);
 
 /* ---- gesv: solve A X = B. A becomes its LU factors, and B becomes X. ---- */
 
@@ -537,5 +549,7 @@ lapwing_status lapwing_device_zlange(lapwing_context* ctx, lapwing_layout layout
 #ifdef __cplusplus
 }
 #endif
+
+#include "batched.h"
 
 #endif

@@ -56,6 +56,7 @@ class CudaBackend final : public device::Backend {
                           .units = found.multiProcessorCount,
                           .clock_mhz = clock_khz / 1000,
                           .group_size = group_size,
+                          .local_memory = static_cast<Index>(found.sharedMemPerBlockOptin),
                           .is_gpu = true,
                           .has_double = true,
                           .groups_can_wait = found.cooperativeLaunch != 0,

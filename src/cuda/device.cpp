@@ -67,7 +67,8 @@ class CudaDevice final : public device::Device, public device::Interop {
     check(code, "cudaStreamGetCaptureInfo");
     return status == cudaStreamCaptureStatusNone ? 0 : capture + 1;
   }
-  void follow_caller() override { queues_->main.follow(callers_stream_); }
+  void follow_caller(bool /*may_wait*/) override { queues_->main.follow(callers_stream_); }
+  void lead_caller() override { queues_->main.lead(callers_stream_); }
 
   device::Queue& main_queue() override { return queues_->main; }
   device::Queue& side_queue() override { return queues_->side; }

@@ -34,6 +34,22 @@ using Index = std::int64_t;
 #define atomic_count(address) atomicAdd(address, 1)
 #define local_address(pointer) unsigned(__cvta_generic_to_shared(pointer))
 
+#define leading_zeros(word) __clz(word)
+#define high_product(a, b) __umulhi(a, b)
+
+// For kernels whose group size, and whose local memory, each launch chooses. Without that memory they get
+// workspace.
+#define BATCH_KERNEL KERNEL
+#define group_threads() int(blockDim.x)
+#define ROOM
+#define ROOM_PARAMETERS ARRAY(Scalar, spill)
+#define IN_ROOM(work, team, group_entries, offset, job)                \
+  extern __shared__ __align__(16) char local_room[];                   \
+  if (spill == nullptr)                                                \
+    work(team, reinterpret_cast<Scalar*>(local_room) + (offset), job); \
+  else                                                                 \
+    work(team, spill + Index{group_x()} * (group_entries) + (offset), job)
+
 // For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.
 #define MOST_POLLS (Index{1} << 24)
 #define fail_launch() __trap()

@@ -1,5 +1,7 @@
 #include "cuda/stream.hpp"
 
+#include "device/kernels/constants.h"
+
 namespace lapwing::cuda {
 namespace {
 
@@ -14,6 +16,19 @@ cudaEvent_t make_event(unsigned flags = 0) {
 Stream::Stream(int priority, LeafLauncher& leaves)
     : stream_(make_stream(priority)), event_(make_event()), vendor_(stream_.get()), leaves_(leaves) {}
 
+/// The allowance belongs to the whole process, so all contexts must ask for the same.
+void Stream::allow_all_local_memory(const void* kernel) {
+  if (allowed_kernels_.contains(kernel)) return;
+  int ordinal = 0;
+  int most = 0;
+  check(cudaGetDevice(&ordinal), "cudaGetDevice");
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
+        "cudaDeviceGetAttribute");
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most - BATCH_STATIC_BYTES),
+        "cudaFuncSetAttribute");
+  allowed_kernels_.insert(kernel);
+}
+
 void Stream::launch(const device::Launch& launch) {
   std::array<void*, device::Launch::most_arguments> arguments{};
   for (std::size_t i = 0; i < launch.argument_count; ++i)
@@ -24,10 +39,12 @@ void Stream::launch(const device::Launch& launch) {
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;
   cooperative.val.cooperative = 1;
-  const cudaLaunchConfig_t config{grid,          group,        0,
-                                  stream_.get(), &cooperative, launch.grid.together ? 1U : 0U};
-  const cudaError_t code =
-      cudaLaunchKernelExC(&config, kernels(launch.precision).portable[kernel], arguments.data());
+  const void* const function = kernels(launch.precision).portable[kernel];
+  if (launch.grid.local_bytes > 0) allow_all_local_memory(function);
+  const cudaLaunchConfig_t config{
+      grid,          group,        static_cast<std::size_t>(launch.grid.local_bytes),
+      stream_.get(), &cooperative, launch.grid.together ? 1U : 0U};
+  const cudaError_t code = cudaLaunchKernelExC(&config, function, arguments.data());
   if (code != cudaSuccess) check(code, text("launching ", device::kernel_names[kernel]).c_str());
 }
 
@@ -44,10 +61,10 @@ void Stream::transfer(device::Direction direction, Matrix<const std::byte> from,
   if (direction != device::Direction::within_device) synchronize();
 }
 
-void Stream::follow(cudaStream_t other) {
+void Stream::order(cudaStream_t earlier, cudaStream_t later) {
   // A wait takes the event as it is now, so the one event can be recorded again at once.
-  check(cudaEventRecord(event_.get(), other), "cudaEventRecord");
-  check(cudaStreamWaitEvent(stream_.get(), event_.get(), 0), "cudaStreamWaitEvent");
+  check(cudaEventRecord(event_.get(), earlier), "cudaEventRecord");
+  check(cudaStreamWaitEvent(later, event_.get(), 0), "cudaStreamWaitEvent");
 }
 
 void Stream::synchronize() { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }

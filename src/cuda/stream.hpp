@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cuda/leaf_launcher.hpp"
 #include "cuda/vendor.hpp"
 
@@ -19,14 +21,19 @@ class Stream final : public device::Queue {
   device::Marker mark() override;
 
   /// Later work follows all that `other` holds now.
-  void follow(cudaStream_t other);
+  void follow(cudaStream_t other) { order(other, stream_.get()); }
+  void lead(cudaStream_t other) { order(stream_.get(), other); }
   Vendor& vendor() { return vendor_; }
 
  private:
+  void order(cudaStream_t earlier, cudaStream_t later);
+  void allow_all_local_memory(const void* kernel);
+
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   Vendor vendor_;
   LeafLauncher& leaves_;
+  std::set<const void*> allowed_kernels_;
 };
 
 }  // namespace lapwing::cuda

@@ -25,7 +25,8 @@ struct DeviceInfo {
   std::uint64_t largest_buffer = 0;
   int units = 0;
   int clock_mhz = 0;
-  int group_size = 0;  // of every portable kernel: a power of two from 64 to 256
+  int group_size = 0;      // of every portable kernel: a power of two from 64 to 256
+  Index local_memory = 0;  // the most that a group can get
   bool is_gpu = false;
   bool has_double = false;
   bool groups_can_wait = false;   // for others that have started: those keep running, and their stores arrive
@@ -50,10 +51,11 @@ struct Grid {
   Index y = 1;
   int threads = 0;        // for a kernel with a group size of its own
   bool together = false;  // all groups must run at once, so there is at most one for each unit
+  int local_bytes = 0;    // for a BATCH_KERNEL
 };
 
 struct Launch {
-  static constexpr std::size_t most_arguments = 16;
+  static constexpr std::size_t most_arguments = 26;
   Kernel kernel{};
   Precision precision{};
   Grid grid;
@@ -184,7 +186,9 @@ class Device {
   /// Names the graph into which the caller is capturing its queue; 0 if there is none.
   virtual std::uint64_t recording() { return 0; }
   /// Orders the main queue behind the caller's own work.
-  virtual void follow_caller() {}
+  virtual void follow_caller(bool /*may_wait*/) {}
+  /// Starts the main queue's work, and orders the caller's later work behind it.
+  virtual void lead_caller() {}
 
   virtual Queue& main_queue() = 0;
   /// For the critical path: its work goes first where the device has priorities.

@@ -36,14 +36,14 @@ void Lane::transfer(Direction direction, Matrix<const std::byte> from, Matrix<st
   }
 }
 
-Delivery Lane::start_upload(Matrix<const std::byte> from, Matrix<std::byte> to) {
+Delivery Lane::start_upload(Matrix<const std::byte> from, Matrix<std::byte> to, const Marker& after) {
   if (!is_large(from)) {
     transfer(Direction::to_device, from, to);
     return {};
   }
-  if (tuning().poison_workspace) queue_.synchronize();
+  if (tuning().poison_workspace && !after) queue_.synchronize();
   ++counters().carried_transfers;
-  return context_.courier.send(Direction::to_device, from, to, {});
+  return context_.courier.send(Direction::to_device, from, to, after);
 }
 
 Delivery Lane::start_download(Matrix<const std::byte> from, Matrix<std::byte> to) {
@@ -66,6 +66,17 @@ std::span<std::byte> Lane::take_bytes(std::size_t bytes) {
     fill(*this, {reinterpret_cast<int*>(block.data()), words, 1, words}, -1);
   }
   return block;
+}
+
+std::size_t Lane::memory_to_spare() const {
+  const DeviceInfo& info = device().info();
+  return std::min({tuning().most_spare_bytes, context_.pool.limit() / 4, std::size_t{info.memory} / 16,
+                   std::size_t{info.largest_buffer}});
+}
+
+void Lane::leave_room_for_driver() {
+  if (context_.pool.limit() >= device().info().memory)
+    device().release(allocate(device(), memory_to_spare()));
 }
 
 void Lane::reserve_products(Precision precision, Index m, Index n, Index k) {
@@ -91,27 +102,48 @@ Turn::Entered::Entered(Context& context) : device(*context.device) {
   device.enter(std::cref(forget_resources));
 }
 
-Turn::Turn(Context& context)
+Turn::Turn(Context& context, Ending ending)
     : context_(context),
       lock_(context.turn),
       entered_(context),
-      main_(context, context.device->main_queue()),
-      side_(context, context.device->side_queue()) {
-  if (context.device->recording() != 0) {
-    throw Error(LAPWING_UNSUPPORTED, "this call waits for the device, so it cannot be captured in a graph");
+      main_(context, context.device->main_queue(), ending == Ending::waits),
+      side_(context, context.device->side_queue(), ending == Ending::waits) {
+  const std::uint64_t recording = context.device->recording();
+  if (recording != 0 && main_.may_wait()) {
+    throw Error(LAPWING_UNSUPPORTED,
+                "this call waits for the device, so it cannot be captured in a graph. Only deferred calls "
+                "can: see lapwing_set_deferred");
   }
-  context.device->follow_caller();
+  context.pool.begin_call(recording);
+  context.device->follow_caller(main_.may_wait());
+  if (!main_.may_wait()) {
+    context.has_deferred_work = true;
+    side_.wait_for(main_);
+  } else if (std::exchange(context.has_deferred_work, false)) {
+    main_.queue().synchronize();
+  }
+}
+
+void Turn::hand_back() {
+  main_.wait_for(side_);
+  context_.device->lead_caller();
+  is_handed_back_ = true;
 }
 
 Turn::~Turn() {
-  // Work is still queued only if the call is failing, and that first failure is the one to report.
-  context_.courier.abandon();
-  for (const Lane* lane : {&side_, &main_}) {
+  // There is something to do here only if the call is failing, and that first failure is the one to report.
+  const auto quietly = [](const auto& step) {
     try {
-      lane->queue().synchronize();
+      step();
     } catch (const std::exception&) {
-      continue;
+      return;
     }
+  };
+  context_.courier.abandon();
+  if (main_.may_wait()) {
+    for (const Lane* lane : {&side_, &main_}) quietly([&] { lane->queue().synchronize(); });
+  } else if (!is_handed_back_) {
+    quietly([&] { hand_back(); });
   }
   context_.pool.end_call();
 }

@@ -29,28 +29,33 @@ struct Context {
   Tuning tuning;
   Counters counters;
   std::mutex turn;
+  bool has_deferred_work = false;
   Courier courier{device, tuning};
 };
 
 /// A queue as the algorithms see it, for the length of one call.
 class Lane {
  public:
-  Lane(Context& context, Queue& queue) : context_(context), queue_(queue) {}
+  Lane(Context& context, Queue& queue, bool may_wait)
+      : context_(context), queue_(queue), may_wait_(may_wait) {}
 
   Device& device() const { return *context_.device; }
   Queue& queue() const { return queue_; }
   const Tuning& tuning() const { return context_.tuning; }
   Counters& counters() const { return context_.counters; }
+  /// False in a deferred call.
+  bool may_wait() const { return may_wait_; }
   Index group_size() const { return device().info().group_size; }
   /// Enough groups to fill the device, for kernels that stride over their work.
   Index full_grid() const { return Index{8} * device().info().units; }
 
   void wait_for(Lane& other) { queue_.wait_for(other.queue_); }
   void transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to);
-  /// These two may return before they are done. No queued work may touch `to` of the upload. The download
-  /// follows the work queued so far, and later work must not change its `from`.
-  Delivery start_upload(Matrix<const std::byte> from, Matrix<std::byte> to);
+  /// These two may return before they are done. No queued work may touch `to` of the upload, but that before
+  /// `after`. The download follows the work queued so far, and later work must not change its `from`.
+  Delivery start_upload(Matrix<const std::byte> from, Matrix<std::byte> to, const Marker& after = {});
   Delivery start_download(Matrix<const std::byte> from, Matrix<std::byte> to);
+  void abandon_transfers() noexcept { context_.courier.abandon(); }
   /// These two wait for the device. On the host, the columns follow one another without padding.
   template <class T>
   void upload(const std::vector<T>& values, Matrix<T> to) {
@@ -73,6 +78,11 @@ class Lane {
     return {reinterpret_cast<T*>(take_bytes(bytes_of(ld, cols, sizeof(T))).data()), rows, cols, ld};
   }
 
+  /// A share of the memory, for work that could go in smaller parts.
+  std::size_t memory_to_spare() const;
+  /// For a call that takes all it can get. Throws OUT_OF_MEMORY if the device is left with next to none.
+  void leave_room_for_driver();
+
   /// Takes the vendor's scratch for products up to this size.
   void reserve_products(Precision precision, Index m, Index n, Index k);
   /// The same, but no more than `most_bytes`, and all that the call is to get.
@@ -88,8 +98,11 @@ class Lane {
 
   template <Scalar T, class... Arguments>
   void launch(Kernel kernel, Grid grid, const Arguments&... arguments) {
-    // A kernel's code takes device memory at its first launch.
-    making_room([&] { queue_.launch(make_launch<T>(kernel, grid, arguments...)); });
+    launch(make_launch<T>(kernel, grid, arguments...));
+  }
+  /// A kernel's code takes device memory at its first launch.
+  void launch(const Launch& made) {
+    making_room([&] { queue_.launch(made); });
   }
 
   /// Saturates, so that a size beyond all memory is refused like any other.
@@ -102,6 +115,7 @@ class Lane {
 
   Context& context_;
   Queue& queue_;
+  bool may_wait_;
   std::span<std::byte> product_scratch_;
   std::size_t most_scratch_ = SIZE_MAX;
 };
@@ -118,16 +132,23 @@ class Step {
   Device& device_;
 };
 
-/// One call's turn at a context. When it ends, the device is idle and the workspace is back in the pool.
+enum class Ending { waits, defers };
+
+/// One call's turn at a context. When it ends, the workspace is back in the pool, and the device is idle
+/// unless the turn defers. A later turn's work follows this one's on both queues.
 class Turn {
  public:
-  explicit Turn(Context& context);
+  explicit Turn(Context& context, Ending ending = Ending::waits);
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
   ~Turn();
 
   Lane& main() { return main_; }
   Lane& side() { return side_; }
+  /// Keeps the rounding errors of later products within what the test of rank allows for.
+  void shorten_sums() { main_.tests_rank = side_.tests_rank = true; }
+  /// The last step of a turn that defers: the caller's queue follows all its work.
+  void hand_back();
 
  private:
   struct Entered {
@@ -144,6 +165,7 @@ class Turn {
   Entered entered_;
   Lane main_;
   Lane side_;
+  bool is_handed_back_ = false;
 };
 
 }  // namespace lapwing::device

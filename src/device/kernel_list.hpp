@@ -50,7 +50,15 @@
   X(rotate_columns, secular)               \
   X(gather_columns, secular)               \
   X(combine_columns, secular)              \
-  X(collect_vectors, secular)
+  X(collect_vectors, secular)              \
+  X(solve_batch_by_lu, batch_lu)           \
+  X(solve_batch_by_qr, batch_qr)           \
+  X(decompose_batch, batch_svd)            \
+  X(plan_shifts, deferred)                 \
+  X(tame_pivots, deferred)                 \
+  X(survey_around_pivot, deferred)         \
+  X(multiply_out_of_range, deferred)       \
+  X(note_failure, deferred)
 
 namespace lapwing::device {
 

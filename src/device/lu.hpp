@@ -82,6 +82,7 @@ class Lu {
       factor_slab(A, pivots, {0, A.cols}, {});
       return;
     }
+    diagonal_.end = pivots.rows;
     leaf_.factor_panel(A.columns(diagonal_), pivots, 0);
     eliminate(main_, A.columns(diagonal_), pivots, 0, A.columns({diagonal_.end, A.cols}));
   }

@@ -94,7 +94,8 @@ class LuLeaf {
 
   Index width(LeafKind kind, Index rows) const {
     const Tuning& tuning = lane_.tuning();
-    if (!(kind == LeafKind::registers ? tuning.register_leaf : tuning.vendor_leaf)) return 0;
+    if (!(kind == LeafKind::registers ? tuning.register_leaf : tuning.vendor_leaf && lane_.may_wait()))
+      return 0;
     return std::min(tuning.lu_leaf_width, lane_.device().leaf_width(kind, precision_of<T>, rows));
   }
 

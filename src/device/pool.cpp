@@ -1,6 +1,7 @@
 #include "device/pool.hpp"
 
 #include <iomanip>
+#include <utility>
 
 namespace lapwing::device {
 namespace {
@@ -46,31 +47,42 @@ Pool::Pool(const std::unique_ptr<Device>& device, std::size_t limit) : device_(d
 }
 
 Pool::~Pool() {
+  end_graphs();
   trim();
   const std::scoped_lock lock(listing);
   std::erase(*all_pools, this);
 }
 
-bool Pool::take_idle(std::size_t size) {
+void Pool::begin_call(std::uint64_t recording) { home_ = recording != 0 ? &graphs_[recording] : &cache_; }
+
+bool Pool::take_from(Shelf& shelf, std::size_t size) {
   const std::scoped_lock lock(mutex_);
-  const auto cached = std::ranges::find(idle_, size, &std::span<std::byte>::size);
-  if (cached == idle_.end()) return false;
-  taken_.splice(taken_.end(), idle_, cached);
-  idle_bytes_ -= size;
+  const auto found = std::ranges::find(shelf.blocks, size, &std::span<std::byte>::size);
+  if (found == shelf.blocks.end()) return false;
+  taken_.splice(taken_.end(), shelf.blocks, found);
+  shelf.bytes -= size;
   return true;
+}
+
+std::size_t Pool::of_graphs() const {
+  std::size_t bytes = 0;
+  for (const auto& [recording, shelf] : graphs_) bytes += shelf.bytes;
+  return bytes;
 }
 
 std::span<std::byte> Pool::take(std::size_t bytes) {
   if (bytes == 0) return {};
   const std::size_t size = size_class(bytes, device_->info().largest_buffer);
-  if (!take_idle(size)) {
-    if (size > limit_ - taken_bytes_) {
-      throw Error(LAPWING_OUT_OF_MEMORY, text("the call needs at least ", amount(taken_bytes_ + size), " on ",
+  if (!take_from(*home_, size) && !take_from(cache_, size)) {
+    const std::size_t in_use = taken_bytes_ + of_graphs();
+    if (size > limit_ - in_use) {
+      throw Error(LAPWING_OUT_OF_MEMORY, text("the call needs at least ", amount(in_use + size), " on ",
                                               device_->info().id, ", and LAPWING_MEMORY_LIMIT allows ",
                                               amount(limit_), ". Raise the limit, or use \"cpu\""));
     }
-    // No more stays idle than the largest call took, so changing sizes do not pile up.
-    trim(std::min(peak_bytes_, limit_ - taken_bytes_ - size));
+    // No more stays idle than the largest call took, so changing sizes do not pile up. But a release waits
+    // for the device, which could spoil a capture.
+    trim(std::min(home_ == &cache_ ? peak_bytes_ : SIZE_MAX, limit_ - in_use - size));
     Blocks fresh(1);
     fresh.front() = {static_cast<std::byte*>(allocate(*device_, size)), size};
     taken_.splice(taken_.end(), fresh);
@@ -82,31 +94,41 @@ std::span<std::byte> Pool::take(std::size_t bytes) {
 
 void Pool::end_call() noexcept {
   const std::scoped_lock lock(mutex_);
-  idle_.splice(idle_.end(), taken_);
-  idle_bytes_ += taken_bytes_;
-  taken_bytes_ = 0;
+  home_->blocks.splice(home_->blocks.end(), taken_);
+  home_->bytes += std::exchange(taken_bytes_, 0);
 }
 
 void Pool::trim(std::size_t kept) noexcept {
   const std::scoped_lock lock(mutex_);
-  while (idle_bytes_ > kept) {
-    device_->release(idle_.front().data());
-    idle_bytes_ -= idle_.front().size();
-    idle_.pop_front();
+  while (cache_.bytes > kept) {
+    device_->release(cache_.blocks.front().data());
+    cache_.bytes -= cache_.blocks.front().size();
+    cache_.blocks.pop_front();
   }
 }
 
-void Pool::forget() noexcept {
+void Pool::end_graphs() noexcept {
   const std::scoped_lock lock(mutex_);
-  idle_.clear();
-  idle_bytes_ = 0;
+  for (auto& [recording, shelf] : graphs_) {
+    cache_.blocks.splice(cache_.blocks.end(), shelf.blocks);
+    cache_.bytes += shelf.bytes;
+  }
+  graphs_.clear();
+  home_ = &cache_;
+}
+
+void Pool::forget() noexcept {
+  end_graphs();
+  const std::scoped_lock lock(mutex_);
+  cache_.blocks.clear();
+  cache_.bytes = 0;
 }
 
 bool Pool::trim_all() noexcept {
   const std::scoped_lock lock(listing);
   bool released = false;
   for (Pool* pool : *all_pools) {
-    released = released || pool->idle_bytes_ > 0;
+    released = released || pool->cache_.bytes > 0;
     pool->trim();
   }
   return released;

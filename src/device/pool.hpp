@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 #include <mutex>
 #include <span>
 
@@ -17,17 +18,21 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
+  /// The blocks of a call that is captured in a graph, which `recording` names, stay with that graph.
+  void begin_call(std::uint64_t recording);
   /// Throws OUT_OF_MEMORY if the block cannot be had even with all caches emptied.
   std::span<std::byte> take(std::size_t bytes);
   void end_call() noexcept;
   /// Releases idle blocks, the least recently used first, until they hold at most `kept` bytes.
   void trim(std::size_t kept = 0) noexcept;
+  /// Makes the blocks of all graphs idle.
+  void end_graphs() noexcept;
   /// For blocks that ended with a reset of the device.
   void forget() noexcept;
 
   std::size_t limit() const { return limit_; }
   std::size_t taken() const { return taken_bytes_; }
-  std::size_t held() const { return taken_bytes_ + idle_bytes_; }
+  std::size_t held() const { return taken_bytes_ + cache_.bytes + of_graphs(); }
 
   /// Empties the cache of every context, since one card can go by two names. False if all were empty.
   static bool trim_all() noexcept;
@@ -35,16 +40,23 @@ class Pool {
  private:
   using Blocks = std::list<std::span<std::byte>>;
 
-  bool take_idle(std::size_t size);
+  struct Shelf {
+    Blocks blocks;
+    std::atomic<std::size_t> bytes = 0;
+  };
+
+  bool take_from(Shelf& shelf, std::size_t size);
+  std::size_t of_graphs() const;
 
   const std::unique_ptr<Device>& device_;
   std::size_t limit_;
   Blocks taken_;
   std::size_t taken_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
-  std::mutex mutex_;  // for the idle blocks, which any thread may release
-  Blocks idle_;
-  std::atomic<std::size_t> idle_bytes_ = 0;
+  std::mutex mutex_;  // for the cache, which any thread may empty
+  Shelf cache_;
+  std::map<std::uint64_t, Shelf> graphs_;
+  Shelf* home_ = &cache_;  // of this call's blocks
 };
 
 /// Runs `action`, and again with all caches emptied if it ran out of memory. Failing, it must have had no

@@ -124,7 +124,7 @@ class QrLeaf {
     const Index least_rows = register_width(rows) > 0 ? tuning.cholesky_over_registers_rows + 1
                              : fits_grid(rows)        ? tuning.cholesky_over_grid_rows + 1
                                                       : 0;
-    return tuning.cholesky_leaf && cols >= least_columns &&
+    return tuning.cholesky_leaf && lane_.may_wait() && cols >= least_columns &&
            rows >= std::max(least_rows, tuning.cholesky_least_rows);
   }
 

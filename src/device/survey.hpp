@@ -58,6 +58,18 @@ class Surveys {
     return slot;
   }
 
+  /// Three slots: for the diagonal of an LU, and for the entries above and beside its first zero.
+  template <Scalar T>
+  Index add_around_pivot(Matrix<const T> LU) {
+    const Index slot = add(LU, Band{0, 0});
+    claim(2);
+    lane_.launch<T>(Kernel::survey_around_pivot, entry_grid(lane_, LU.rows, LU.cols), LU.rows, LU,
+                    address(slot));
+    return slot;
+  }
+
+  int* address(Index slot) const { return words_.data + slot * words_.ld; }
+
   /// Waits for the device, unless the slot came along with an earlier read.
   Survey read(Index slot) {
     if (slot * SURVEY_WORDS >= std::ssize(fetched_)) {
@@ -80,7 +92,6 @@ class Surveys {
     used_ += count;
     return used_ - count;
   }
-  int* address(Index slot) const { return words_.data + slot * words_.ld; }
 
   template <Scalar T>
   void merge(Matrix<const T> A, Band band, Index slot) {

@@ -85,6 +85,18 @@ struct Tuning {
   Index least_slabbed_order = 2048;
   Index slabs_in_order = 8;
 
+  Index streamed_block_width = 512;
+  Index streamed_least_width_to_beat_cpu = 128;
+
+  Index batch_least_threads = 64;  // of a group, and at most BATCH_MOST_TEAMS
+  Index batch_entries_a_thread = 16;
+  Index jacobi_entries_a_thread = 32;
+  Index batch_most_local_bytes = INT32_MAX;
+  Index batch_least_count_to_spill = 16;
+  Index batch_entries_a_launch = Index{1} << 25;
+
+  std::size_t most_spare_bytes = std::size_t{256} << 20;  // for work that could go in smaller parts
+
   bool poison_workspace = false;  // fills it with NaN, to show up a read before a write
 };
 
@@ -98,6 +110,9 @@ struct Counters {
   Index cholesky_second_passes = 0;
   Index cholesky_refusals = 0;
   Index slabs = 0;
+  Index streamed_slabs = 0;
+  Index local_batches = 0;
+  Index spilled_batches = 0;
   Index carried_transfers = 0;
   Index chains = 0;
   Index grid_leaves = 0;

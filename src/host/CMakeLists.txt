@@ -1,6 +1,7 @@
 add_library(lapwing SHARED
-  arguments.cpp call.cpp context.cpp cost.cpp crossovers.cpp describe.cpp interop.cpp memory.cpp outcome.cpp
-  plugins.cpp routing.cpp settings.cpp work.cpp cpu/extremes.cpp cpu/gate.cpp cpu/lu_leaf.cpp cpu/polish.cpp cpu/tiny_solve.cpp)
+  arguments.cpp batch.cpp call.cpp context.cpp cost.cpp crossovers.cpp describe.cpp execution.cpp interop.cpp
+  ledger.cpp memory.cpp outcome.cpp plugins.cpp routing.cpp settings.cpp work.cpp
+  cpu/extremes.cpp cpu/gate.cpp cpu/lu_leaf.cpp cpu/polish.cpp cpu/tiny_solve.cpp)
 add_library(lapwing::lapwing ALIAS lapwing)
 
 set(letters s d c z)

@@ -31,7 +31,9 @@ Outcome Extent::check_on_device(device::Device& device) const {
                          ". Check the sizes, and take device memory from lapwing_device_malloc");
 }
 
-Arguments::Arguments(lapwing_layout layout) : by_rows_(layout == LAPWING_ROW_MAJOR) {
+Arguments::Arguments(lapwing_layout layout, const Batch* batch)
+    : by_rows_(layout == LAPWING_ROW_MAJOR), batch_(batch) {
+  if (batch != nullptr) size({0, "count"}, batch->count);
   if (!by_rows_ && layout != LAPWING_COL_MAJOR) {
     fail(invalid("layout = ", static_cast<int>(layout), " must be LAPWING_ROW_MAJOR or LAPWING_COL_MAJOR"));
   }
@@ -96,9 +98,20 @@ void Arguments::result(const char* name, const void* place) {
 void Arguments::array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
                       std::size_t alignment, bool computed_in) {
   most_entries_ = std::max(most_entries_, static_cast<double>(shape.rows) * static_cast<double>(shape.cols));
-  if (failure().failed() || shape.rows == 0 || shape.cols == 0) return;
-  const std::size_t bytes = device::Lane::bytes_of((shape.cols - 1) * shape.ld + shape.rows, 1, element_size);
-  if (data == nullptr) {
+  const Index count = batch_ != nullptr ? batch_->count : 1;
+  if (failure().failed() || shape.rows == 0 || shape.cols == 0 || count == 0) return;
+  const Index extent = (shape.cols - 1) * shape.ld + shape.rows;
+  const std::size_t bytes = device::Lane::bytes_of(extent, 1, element_size) +
+                            device::Lane::bytes_of(shape.stride, count - 1, element_size);
+  // Members follow one another, or else their columns take turns.
+  const bool are_apart =
+      count == 1 || shape.stride >= extent ||
+      (shape.stride >= shape.rows && shape.stride <= (shape.ld - shape.rows) / (count - 1));
+  if (shape.stride < 0 || (computed_in && !are_apart)) {
+    array_failure_ =
+        invalid("stride_", parameter.name, " = ", shape.stride, " must be at least ",
+                computed_in ? extent : 0, computed_in ? ", so that the members do not overlap" : "");
+  } else if (data == nullptr) {
     array_failure_ = parameter.fault(LAPWING_INVALID_ARGUMENT, " is null");
   } else if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
     array_failure_ =

@@ -27,10 +27,24 @@ struct Operand {
   Parameter parameter;
   Matrix<T> stored;
   bool by_rows = false;
+  Index stride = 0;  // to the next member of a batch
 
+  Index rows() const { return by_rows ? stored.cols : stored.rows; }
+  Index cols() const { return by_rows ? stored.rows : stored.cols; }
   /// The same memory as a column-major matrix: the transpose, if it is stored by rows.
-  Operand as_stored() const { return {parameter, stored, false}; }
-  Operand transposed() const { return {parameter, stored, !by_rows}; }
+  Operand as_stored() const { return {parameter, stored, false, stride}; }
+  Operand transposed() const { return {parameter, stored, !by_rows, stride}; }
+  Operand operator[](Index member) const {
+    Operand one = *this;
+    if (!stored.empty()) one.stored.data += member * stride;
+    return one;
+  }
+};
+
+/// What a batched call takes besides.
+struct Batch {
+  Index count = 0;
+  std::array<Index, 4> strides{};  // in the order of the arrays
 };
 
 /// Which singular vectors to give.
@@ -51,7 +65,8 @@ struct Extent {
 class Arguments {
  public:
   Arguments() = default;
-  explicit Arguments(lapwing_layout layout);
+  /// `batch` is null for a single problem.
+  Arguments(lapwing_layout layout, const Batch* batch);
 
   void size(Parameter parameter, Index value, Index least = 0);
   /// For a size that others bound, from `bounds.begin` to `bounds.end` inclusive.
@@ -81,15 +96,17 @@ class Arguments {
     // LAPACKE lets the leading dimension of an empty row be 0.
     leading_dimension({parameter.position + 1, "ld"}, parameter.name, ld,
                       by_rows_ ? rows : std::max<Index>(rows, 1));
+    const Index stride = next_stride();
     if (!needed) return {parameter, {}, by_rows_};
-    array(parameter, data, {rows, cols, ld}, sizeof(T), alignof(T), !std::is_const_v<T>);
-    return {parameter, {data, rows, cols, ld}, by_rows_};
+    array(parameter, data, {rows, cols, ld, stride}, sizeof(T), alignof(T), !std::is_const_v<T>);
+    return {parameter, {data, rows, cols, ld}, by_rows_, stride};
   }
 
   template <class T>
   Operand<T> vector(Parameter parameter, T* data, Index length) {
-    array(parameter, data, {length, 1, length}, sizeof(T), alignof(T), !std::is_const_v<T>);
-    return {parameter, {data, length, 1, length}};
+    const Index stride = next_stride();
+    array(parameter, data, {length, 1, length, stride}, sizeof(T), alignof(T), !std::is_const_v<T>);
+    return {parameter, {data, length, 1, length}, false, stride};
   }
 
   /// A single result, which is in host memory in every call.
@@ -97,6 +114,7 @@ class Arguments {
 
   struct Shape {
     Index rows, cols, ld;
+    Index stride = 0;
   };
   void leading_dimension(Parameter parameter, const char* suffix, Index ld, Index least);
   void array(Parameter parameter, const void* data, Shape shape, std::size_t element_size,
@@ -110,8 +128,11 @@ class Arguments {
  private:
   std::size_t option(Parameter parameter, char value, std::string_view letters);
   void fail(Outcome outcome);
+  Index next_stride() { return batch_ != nullptr ? batch_->strides.at(strides_taken_++) : 0; }
 
   bool by_rows_ = false;
+  const Batch* batch_ = nullptr;
+  std::size_t strides_taken_ = 0;
   Outcome failure_;
   Outcome array_failure_;
   std::array<Extent, 5> extents_;

@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <iomanip>
 
-#include "host/cpu/library.hpp"
 #include "host/quiet_arithmetic.hpp"
 #include "platform/platform.hpp"
 
@@ -15,10 +14,12 @@ using Clock = std::chrono::steady_clock;
 
 void write_log(const Entry& entry, const Problem& problem, const Call& call, const Outcome& outcome,
                Clock::duration time) {
-  std::string line = text("lapwing: ", problem.routine.name_in(problem.precision));
+  std::string line =
+      text("lapwing: ", problem.routine.name_in(problem.precision), entry.batch != nullptr ? "_batched" : "");
   for (std::size_t i = 0; i < problem.sizes.size() && problem.routine.size_names[i] != nullptr; ++i) {
     line += text(" ", problem.routine.size_names[i], "=", problem.sizes[i]);
   }
+  if (entry.batch != nullptr) line += text(" count=", entry.batch->count);
   line += text(" route=", *call.route() != '\0' ? call.route() : "none", " time=", std::fixed,
                std::setprecision(3), std::chrono::duration<double, std::milli>(time).count(),
                "ms reason=", std::quoted(call.reason()),
@@ -28,27 +29,18 @@ void write_log(const Entry& entry, const Problem& problem, const Call& call, con
   std::fputs(line.c_str(), stderr);
 }
 
-bool is_failure_of_system(lapwing_status status) {
-  return status == LAPWING_OUT_OF_MEMORY || status == LAPWING_NO_DEVICE || status == LAPWING_DEVICE_ERROR;
-}
-
 }  // namespace
 
-/// Once the caller's arrays have changed, OUT_OF_MEMORY would promise too much.
-template <class Route, class Body>
-Outcome Call::run_on(Route& route, const Body& body) {
-  Outcome outcome = attempt([&] {
-    Outcome result = body(route);
-    route.finish();
-    return result;
-  });
-  has_written_ = route.has_written;
-  if (outcome.status == LAPWING_OUT_OF_MEMORY && has_written_) outcome.status = LAPWING_DEVICE_ERROR;
-  return outcome;
+bool Call::defers() const {
+  return entry_.ctx != nullptr && entry_.residence == Residence::device && entry_.batch == nullptr &&
+         entry_.ctx->ledger.defers;
 }
 
-Outcome Call::dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu) {
+Outcome Call::dispatch() {
   if (failure().failed()) return failure();
+  const bool is_deferred = deferred_ && defers();
+  if (is_deferred && entry_.info != nullptr)
+    return invalid("info must be null in a deferred call. lapwing_synchronize gives it");
   lapwing_context& ctx = lapwing_context::resolve(entry_.ctx);
   const bool on_device = entry_.residence == Residence::device;
   if (!on_device || ctx.gpu() == nullptr) {
@@ -56,48 +48,52 @@ Outcome Call::dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu) {
       if (Outcome outcome = extent.check_on_host(on_device); outcome.failed()) return outcome;
     }
   }
-  choice_ = choose_route(ctx, entry_.residence, problem_);
-  if (choice_.gpu != nullptr) {
-    Outcome outcome = attempt([&] { return run_on_gpu(*choice_.gpu, on_gpu); });
-    if (!is_failure_of_system(outcome.status) || has_written_ || on_device || !ctx.automatic())
-      return outcome;
-    choice_ = {nullptr, "the GPU cannot take it: "};
-    refusal_ = std::move(outcome.message);
-  }
-  return run_on_cpu(on_cpu);
-}
-
-Outcome Call::run_on_gpu(device::Context& gpu, const OnGpu& body) {
-  const device::DeviceInfo& info = gpu.device->info();
-  route_ = info.id.c_str();
-  if (is_double(problem_.precision) && !info.has_double) {
-    return {LAPWING_UNSUPPORTED,
-            text(info.id, " (", info.name, ") has no double precision. Use single precision, or \"cpu\"")};
-  }
-  device::Turn turn(gpu);
-  if (entry_.residence == Residence::device) {
-    for (const Extent& extent : extents()) {
-      if (Outcome outcome = extent.check_on_device(*gpu.device); outcome.failed()) return outcome;
+  const auto check = [&](device::Device& device) {
+    for (const Extent& extent : on_device ? extents() : std::span<const Extent>{}) {
+      if (Outcome outcome = extent.check_on_device(device); outcome.failed()) return outcome;
     }
-  }
-  const device::Step step(turn.main(), entry_.function);
-  GpuRoute route(turn, entry_.residence);
-  Outcome outcome = run_on(route, body);
-  set_last_workspace(gpu.pool.taken());
-  return outcome;
+    return Outcome{};
+  };
+
+  Problem whole = problem_;
+  if (entry_.batch != nullptr) whole.count = entry_.batch->count;
+  whole.is_one_kernel = entry_.batch != nullptr && kernel_;
+  choice_ = choose_route(ctx, entry_.residence, whole);
+  const Task task{.function = entry_.function,
+                  .residence = entry_.residence,
+                  .precision = problem_.precision,
+                  .gpu = choice_.gpu,
+                  .may_use_cpu = ctx.automatic() && !on_device,
+                  // The sizes alone do not tell of all the vectors of an SVD.
+                  .entries = std::max(problem_.work().entries, entries_of_largest_array()),
+                  .bodies = bodies_,
+                  .check = std::cref(check)};
+  Execution execution = entry_.batch != nullptr ? execute_batch(task, kernel_, whole.count, entry_.info)
+                        : is_deferred           ? defer(task, ctx.ledger)
+                                                : execute(task, 0);
+  has_filled_info_ = entry_.batch != nullptr;
+  route_ = execution.route;
+  remark_ = std::move(execution.remark);
+  set_last_workspace(execution.workspace);
+  return std::move(execution.outcome);
 }
 
-Outcome Call::run_on_cpu(const OnCpu& body) {
-  set_last_workspace(0);
-  route_ = "cpu";
-  Outcome outcome;
-  const auto work = [&] {
-    cpu::Route route;
-    outcome = run_on(route, body);
+/// What a GPU could tell at once, the CPU does too.
+Execution Call::defer(const Task& task, Ledger& ledger) {
+  if (task.gpu == nullptr) {
+    Execution execution = execute(task, 0);
+    if (execution.outcome.lapack_info != 0 || execution.outcome.status == LAPWING_OVERFLOW)
+      ledger.note(task.function, std::exchange(execution.outcome, {}));
+    return execution;
+  }
+  const auto work = [&](Execution& execution, device::Turn& turn) {
+    DeferredRoute route(turn, ledger, task.function);
+    execution.run(route, [&](DeferredRoute& on) {
+      deferred_(on);
+      return Outcome{};
+    });
   };
-  // The sizes alone do not tell of all the vectors of an SVD.
-  cpu::pass_gate(std::max(problem_.work().entries, entries_of_largest_array()), std::cref(work));
-  return outcome;
+  return take_turn(task, device::Ending::defers, std::cref(work));
 }
 
 lapwing_status run_call(const Entry& entry, const Problem& problem,
@@ -105,13 +101,16 @@ lapwing_status run_call(const Entry& entry, const Problem& problem,
   const QuietArithmetic quiet;
   set_last_route("");
   set_last_workspace(0);
-  const bool info_on_device = entry.info != nullptr && platform::is_device_memory(entry.info);
+  const Index infos = entry.info == nullptr ? 0 : entry.batch == nullptr ? 1 : entry.batch->count;
+  const bool info_on_device = infos > 0 && platform::is_device_memory(entry.info);
+  bool owes_info = infos > 0 && infos <= INT32_MAX && !info_on_device;
   const Outcome outcome = attempt([&] {
     if (info_on_device)
       return invalid("info = ", entry.info, " must point to host memory, also in a device call");
     const Clock::time_point start = logging() ? Clock::now() : Clock::time_point{};
     Call call(entry, problem);
     Outcome result = attempt([&] { return body(call); });
+    owes_info = owes_info && !call.has_filled_info();
     set_last_route(call.route());
     if (logging()) {
       // A line that cannot be written does not change what the call did.
@@ -122,7 +121,8 @@ lapwing_status run_call(const Entry& entry, const Problem& problem,
     }
     return result;
   });
-  return report(entry.function, outcome, info_on_device ? nullptr : entry.info);
+  if (owes_info) std::fill_n(entry.info, infos, outcome.info());
+  return report(entry.function, outcome);
 }
 
 }  // namespace lapwing

@@ -4,8 +4,9 @@
 #include <functional>
 
 #include "host/arguments.hpp"
-#include "host/cpu/route.hpp"
-#include "host/gpu_route.hpp"
+#include "host/batch.hpp"
+#include "host/deferred_route.hpp"
+#include "host/execution.hpp"
 #include "host/routing.hpp"
 
 namespace lapwing {
@@ -17,38 +18,72 @@ struct Entry {
   lapwing_context* ctx;
   lapwing_layout layout;
   Index* info;
+  const Batch* batch = nullptr;
 };
 
+/// A routine may first offer other ways than its body. They must live until it has run.
 class Call : public Arguments {
  public:
   Call(const Entry& entry, const Problem& problem)
-      : Arguments(entry.layout), entry_(entry), problem_(problem) {}
+      : Arguments(entry.layout, entry.batch), entry_(entry), problem_(problem) {}
 
-  /// If the arguments passed, gives `body` the route to run on: a GpuRoute or a cpu::Route.
+  /// Whether a routine that can defer is to.
+  bool defers() const;
+  Call& or_deferred(const auto& body) {
+    deferred_ = std::cref(body);
+    return *this;
+  }
+
+  /// For a batch.
+  Call& or_in_kernel(bool is_small, const auto& kernel) {
+    if (is_small) kernel_ = std::cref(kernel);
+    return *this;
+  }
+
+  template <Scalar T>
+  Call& or_streamed(const device::StreamedShape& shape, const auto& body) {
+    if (shape.rows == 0 || shape.cols == 0) return *this;
+    bodies_.streamed_shape = shape;
+    bodies_.streamed = [this, &body](Execution& execution, device::Turn& turn, Index width, Index member) {
+      StreamingRoute<T> route(turn, bodies_.streamed_shape, width);
+      execution.run(route, [&](auto& on) { return body(on, member); });
+    };
+    return *this;
+  }
+
+  /// If the arguments passed, gives `body` the route to run on: a GpuRoute or a cpu::Route. A routine that
+  /// takes batches also gets the index of the member.
   template <class Body>
   Outcome run(const Body& body) {
-    return dispatch(std::cref(body), std::cref(body));
+    const auto on_route = [&](auto& route, Index member) {
+      if constexpr (std::invocable<Body, decltype(route), Index>) {
+        return body(route, member);
+      } else {
+        return body(route);
+      }
+    };
+    bodies_.on_gpu = std::cref(on_route);
+    bodies_.on_cpu = std::cref(on_route);
+    return dispatch();
   }
 
   const char* route() const { return route_; }
-  std::string reason() const { return choice_.explanation() + refusal_; }
+  std::string reason() const { return choice_.explanation() + remark_; }
+  bool has_filled_info() const { return has_filled_info_; }
 
  private:
-  using OnGpu = std::function<Outcome(GpuRoute&)>;
-  using OnCpu = std::function<Outcome(cpu::Route&)>;
-
-  Outcome dispatch(const OnGpu& on_gpu, const OnCpu& on_cpu);
-  template <class Route, class Body>
-  Outcome run_on(Route& route, const Body& body);
-  Outcome run_on_gpu(device::Context& gpu, const OnGpu& body);
-  Outcome run_on_cpu(const OnCpu& body);
+  Outcome dispatch();
+  Execution defer(const Task& task, Ledger& ledger);
 
   const Entry& entry_;
   const Problem& problem_;
+  Bodies bodies_;
+  std::function<void(DeferredRoute&)> deferred_;
+  BatchKernel kernel_;
   const char* route_ = "";
-  bool has_written_ = false;
   Choice choice_{nullptr, "refused"};
-  std::string refusal_;  // the GPU's words, if the CPU took over
+  std::string remark_;
+  bool has_filled_info_ = false;
 };
 
 lapwing_status run_call(const Entry& entry, const Problem& problem,

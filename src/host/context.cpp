@@ -74,7 +74,14 @@ lapwing_context::~lapwing_context() {
   if (gpu == nullptr || platform::gpus_belong_to_parent()) return;
   attempt([&] {
     const device::DriverUse use;
-    delete gpu;
+    const std::unique_ptr<device::Context> ending(gpu);
+    if (gpu->has_deferred_work) {
+      attempt([&] {
+        const device::Turn waits(*gpu);
+        return Outcome{};
+      });
+    }
+    ledger.close(*gpu->device);
     return Outcome{};
   });
 }
@@ -137,6 +144,7 @@ lapwing_status lapwing_trim(lapwing_context* ctx) {
   return guarded(__func__, [&] {
     if (device::Context* gpu = lapwing_context::resolve(ctx).gpu_if_started()) {
       const device::Turn turn(*gpu);
+      gpu->pool.end_graphs();
       gpu->pool.trim();
     }
     return Outcome{};

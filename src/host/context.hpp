@@ -7,6 +7,7 @@
 #include "device/context.hpp"
 #include "host/crossovers.hpp"
 #include "host/lazy.hpp"
+#include "host/ledger.hpp"
 #include "host/settings.hpp"
 
 struct lapwing_context {
@@ -34,6 +35,8 @@ struct lapwing_context {
   const char* device_name();
   /// Null if none was saved when the context first asked.
   const lapwing::Crossover* crossover(const std::string& routine);
+
+  lapwing::Ledger ledger;
 
  private:
   bool automatic_;

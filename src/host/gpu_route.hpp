@@ -14,6 +14,8 @@ namespace lapwing {
 /// What a routine needs of the place where it runs, on a device. cpu::Route has the same members.
 class GpuRoute {
  public:
+  static constexpr bool works_on_host = false;
+
   GpuRoute(device::Turn& turn, Residence residence) : turn_(turn), residence_(residence) {
     // Uploads bypass the queue, where the caller's own work may yet have to fill its arrays.
     if (is_from_host()) finish();
@@ -32,8 +34,7 @@ class GpuRoute {
   void reserve_products(Index m, Index n, Index k) {
     on().reserve_products(precision_of<T>, m, n, k);
   }
-  /// Keeps the rounding errors of later products within what rank_threshold allows for.
-  void shorten_sums() { turn_.main().tests_rank = turn_.side().tests_rank = true; }
+  void shorten_sums() { turn_.shorten_sums(); }
   template <Scalar T>
   device::Lu<T> prepare_lu(Index m, Index n, bool in_slabs) {
     return {turn_, m, n, in_slabs};
@@ -62,7 +63,7 @@ class GpuRoute {
   template <class T>
   bool can_work_in(Matrix<T> callers) {
     return !is_from_host() && is_aligned(callers.data, sizeof(T)) &&
-           (callers.empty() || callers.cols > 1 ||
+           (callers.empty() || callers.cols > 1 || !on().may_wait() ||
             on().device().can_transfer(callers.data, device::Direction::to_host));
   }
   /// No queued work may touch `ours`.

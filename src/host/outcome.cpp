@@ -20,20 +20,20 @@ Outcome outcome_of_exception() noexcept {
     } catch (const Error& error) {
       return {error.status(), error.what()};
     } catch (const std::bad_alloc&) {
-      return {LAPWING_OUT_OF_MEMORY, "the host is out of memory. Free some, or use a smaller problem"};
+      return {LAPWING_OUT_OF_MEMORY, "the host is out of memory. Free some, or use a smaller problem", 0,
+              true};
     } catch (const std::exception& error) {
       return {LAPWING_DEVICE_ERROR, error.what()};
     } catch (...) {
       return {LAPWING_DEVICE_ERROR, "a vendor library threw an unknown exception"};
     }
   } catch (...) {
-    return {LAPWING_OUT_OF_MEMORY};  // there was no room even for the message
+    return {.status = LAPWING_OUT_OF_MEMORY, .is_of_host = true};  // there was no room even for the message
   }
 }
 
 lapwing_status report(const char* function, const Outcome& outcome, Index* info) noexcept {
-  if (info != nullptr)
-    *info = !outcome.failed() || outcome.lapack_info != 0 ? outcome.lapack_info : -1000 - outcome.status;
+  if (info != nullptr) *info = outcome.info();
   if (outcome.failed()) {
     const char* cause =
         outcome.message.empty() ? lapwing_status_string(outcome.status) : outcome.message.c_str();

@@ -13,8 +13,10 @@ struct Outcome {
   std::string message = {};
   /// LAPACK's info where the failure has one: a column, or minus an argument's position.
   Index lapack_info = 0;
+  bool is_of_host = false;  // for OUT_OF_MEMORY
 
   bool failed() const { return status != LAPWING_SUCCESS; }
+  Index info() const { return !failed() || lapack_info != 0 ? lapack_info : -1000 - status; }
 };
 
 /// The one place where exceptions become a status. Call it from a catch block.

@@ -11,28 +11,21 @@
 namespace lapwing {
 namespace {
 
-int cpu_threads() {
-  static Lazy<int> threads;
-  return threads.get([] {
-    const int of_library = cpu::thread_count();
-    return std::min(of_library > 0 ? of_library : INT32_MAX, platform::usable_cpus());
-  });
-}
-
 /// The estimate for the GPU, by a factor that makes it meet the CPU's at the measured crossover.
 double tuned_seconds(const Problem& problem, const device::DeviceInfo& gpu, const Crossover* measured) {
-  const double seconds = gpu_seconds(problem, cpu_threads(), gpu);
-  if (measured == nullptr) return seconds;
+  const double seconds = gpu_seconds(problem, cpu::usable_threads(), gpu);
+  if (measured == nullptr || problem.is_one_kernel) return seconds;
   constexpr Index beyond_the_search = 16384;
   const Index order = measured->order > 0 ? measured->order : beyond_the_search;
   const Problem even{problem.routine, problem.precision, problem.routine.square(order)};
-  const double factor = cpu_seconds(even, cpu_threads()) / gpu_seconds(even, cpu_threads(), gpu);
+  const double factor =
+      cpu_seconds(even, cpu::usable_threads()) / gpu_seconds(even, cpu::usable_threads(), gpu);
   return seconds * (measured->order > 0 ? factor : std::max(factor, 1.0));
 }
 
 Choice choose_by_cost(lapwing_context& ctx, const Problem& problem) {
   constexpr double least_seconds_of_a_gpu_call = 100e-6;
-  const double on_cpu = cpu_seconds(problem, cpu_threads());
+  const double on_cpu = cpu_seconds(problem, cpu::usable_threads());
   if (!(on_cpu > least_seconds_of_a_gpu_call)) return {nullptr, "too small for a GPU"};
   const Crossover* measured = ctx.crossover(problem.routine.name_in(problem.precision));
   // The measurement may be of another card than this machine has now, so here it can only speak for the GPU.

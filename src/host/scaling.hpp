@@ -14,20 +14,21 @@ template <Scalar T>
 constexpr int safe_exponent =
     1 - std::numeric_limits<Real<T>>::min_exponent - std::numeric_limits<Real<T>>::digits;
 
-/// The least shift that brings the exponent `largest` into the safe range. It stops short of pushing `lowest`
-/// out of that range: an overflow shows in the result, but lost bits would not.
-template <Scalar T>
-int safe_shift(int largest, int lowest) {
-  constexpr int safe = safe_exponent<T>;
-  if (largest < -safe) return -safe - largest;
-  if (largest > safe) return -std::clamp(lowest + safe, 0, largest - safe);
-  return 0;
+namespace rules {
+using std::max;
+using std::min;
+#define FUNCTION inline
+#include "device/kernels/shifts.h"
+#undef FUNCTION
+}  // namespace rules
+
+inline rules::Exponents exponents_of(const Survey& survey) {
+  return {survey.largest, survey.smallest, survey.all_zero};
 }
 
-/// An elimination multiplies two entries and divides by a third, and that too must stay in range.
 template <Scalar T>
-int shift_for_elimination(const Survey& matrix) {
-  return safe_shift<T>(matrix.largest, 2 * matrix.smallest - matrix.largest);
+int safe_shift(int largest, int lowest) {
+  return rules::least_safe_shift(safe_exponent<T>, largest, lowest);
 }
 
 /// Reflections are accurate relative to the largest entry of what they mix, so the smallest may go.
@@ -91,11 +92,7 @@ class ColumnScaling {
     constexpr int safe = safe_exponent<T>;
     if (B.empty() || (is_in_safe_range<T>(whole) && matrix.largest <= safe)) return;
     const auto shift_of = [&](const Survey& column) {
-      if (column.largest < -safe) return -safe - column.largest;
-      // A column goes down with a huge matrix too, whose products with a modest solution would overflow; but
-      // only while its smallest entry, and the solution from that, stay in range.
-      const int largest = std::max(column.largest, matrix.largest);
-      return safe_shift<T>(largest, column.smallest - std::max(matrix.largest + matrix_shift, 0));
+      return rules::shift_of_side(safe, exponents_of(column), exponents_of(matrix), matrix_shift);
     };
     shifts_ = shift_columns(route, B, shift_of);
   }

@@ -20,18 +20,23 @@ struct Scales {
 template <class Route, Scalar T>
 class Slabs;
 
-template <Scalar T>
-class Slabs<cpu::Route, T> : public Staged<cpu::Route, T> {
+template <class Route, Scalar T>
+  requires(Route::works_on_host)
+class Slabs<Route, T> : public Staged<Route, T> {
  public:
-  Slabs(cpu::Route& route, const Operand<T>& operand)
-      : Staged<cpu::Route, T>(route, operand), on_(route.on()) {}
+  Slabs(Route& route, const Operand<T>& operand) : Staged<Route, T>(route, operand), on_(route.on()) {}
 
   static bool overlaps() { return false; }
   static void start_over() {}
-  Survey start(auto& /*factorization*/, auto /*scalars*/) { return cpu::Route::survey(this->view()); }
+  Survey start(auto& /*factorization*/, auto /*scalars*/) { return Route::survey(this->view()); }
   void finish(auto& factorization, auto scalars, const Scales& scales) {
-    scale(on_, this->writable(), whole_matrix, scales.all, scales.of_columns);
-    factorization.factor(this->writable(), scalars);
+    if (scales.all != 0 || scales.of_columns != nullptr)
+      scale(on_, this->writable(), whole_matrix, scales.all, scales.of_columns);
+    if constexpr (Route::streams) {
+      factorization.factor(this->storage(), scalars, [this] { this->writable(); });
+    } else {
+      factorization.factor(this->writable(), scalars);
+    }
   }
 
  private:

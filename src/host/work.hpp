@@ -42,7 +42,10 @@ struct Problem {
   const Routine& routine;
   Precision precision;
   Sizes sizes;
+  Index count = 1;             // of a batch
+  bool is_one_kernel = false;  // on a GPU, for the whole batch
 
+  /// For one member.
   Work work() const;
 };
 

@@ -32,6 +32,7 @@ device::DeviceInfo describe(cl_device_id id, std::size_t index, bool allows_larg
       .units = static_cast<int>(device_property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .clock_mhz = static_cast<int>(device_property<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY)),
       .group_size = static_cast<int>(std::bit_floor(group_size)),
+      .local_memory = static_cast<Index>(device_property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE)),
       .is_gpu = is_gpu,
       .has_double = has_extension(id, "cl_khr_fp64")};
   info.prefers_own_gemm = is_gpu;  // CLBlast copies all three matrices of each update

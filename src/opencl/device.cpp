@@ -27,6 +27,12 @@ class OpenclDevice final : public device::Device, public device::Interop {
 
   const device::DeviceInfo& info() const override { return programs_->info(); }
 
+  void follow_caller(bool may_wait) override {
+    main_.set_paced(may_wait);
+    side_.set_paced(may_wait);
+  }
+  void lead_caller() override { check(clFlush(main_.get()), "clFlush"); }
+
   device::Queue& main_queue() override { return main_; }
   device::Queue& side_queue() override { return side_; }
 
@@ -36,10 +42,10 @@ class OpenclDevice final : public device::Device, public device::Interop {
     BufferHandle buffer(made);
     // Drivers find the memory at first use. Make that now, while a failure still loses nothing.
     if (code == CL_SUCCESS) {
-      code = clEnqueueMigrateMemObjects(side_.get(), 1, &made, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                        nullptr, nullptr);
+      code = clEnqueueMigrateMemObjects(for_allocations_.get(), 1, &made,
+                                        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
     }
-    if (code == CL_SUCCESS) code = clFinish(side_.get());
+    if (code == CL_SUCCESS) code = clFinish(for_allocations_.get());
     if (is_out_of_memory(code) || code == CL_OUT_OF_RESOURCES) return nullptr;
     check(code, "allocating with clCreateBuffer");
     return give_address(std::move(buffer));
@@ -100,6 +106,7 @@ class OpenclDevice final : public device::Device, public device::Interop {
   std::shared_ptr<Programs> programs_;
   CommandQueue main_;
   CommandQueue side_;
+  QueueHandle for_allocations_ = retain_or_make(nullptr, *programs_);  // the others may hold deferred work
   KnownAnswers known_answers_{*programs_};
 };
 

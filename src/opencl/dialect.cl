@@ -28,6 +28,24 @@ typedef long Index;
 #define atomic_count(address) atomic_inc(address)
 #define local_address(pointer) ((unsigned)(size_t)(pointer))
 
+#define leading_zeros(word) clz(word)
+#define high_product(a, b) mul_hi(a, b)
+
+// For kernels whose group size, and whose local memory, each launch chooses. Without that memory they get
+// workspace.
+#define BATCH_KERNEL __kernel void
+#define group_threads() ((int)get_local_size(0))
+#if HAS_LOCAL_ROOM
+#define ROOM __local
+#define ROOM_PARAMETERS ARRAY(Scalar, spill), __local Scalar* local_room
+#define IN_ROOM(work, team, group_entries, offset, job) work(team, local_room + (offset), job)
+#else
+#define ROOM __global
+#define ROOM_PARAMETERS ARRAY(Scalar, spill)
+#define IN_ROOM(work, team, group_entries, offset, job) \
+  work(team, &AT(spill, (Index)group_x() * (group_entries) + (offset)), job)
+#endif
+
 // For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.
 #if IS_NVIDIA
 #define MOST_POLLS (1L << 24)

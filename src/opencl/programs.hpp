@@ -10,6 +10,14 @@ namespace lapwing::opencl {
 /// A kernel file, after all that it builds on.
 std::string program_source(std::string_view file);
 
+struct KernelVariant {
+  device::Kernel kernel{};
+  Precision precision{};
+  bool has_local_room = false;  // OpenCL 1.2 has no pointer to both local and global memory
+
+  auto operator<=>(const KernelVariant&) const = default;
+};
+
 /// A device in an OpenCL context, with the programs built for it: one for each kernel file and precision, on
 /// first need. Lapwing's contexts on a named device share one.
 class Programs {
@@ -22,17 +30,17 @@ class Programs {
   const device::DeviceInfo& info() const { return info_; }
 
   /// A new one each time, since threads cannot share a kernel's arguments.
-  KernelHandle make_kernel(device::Kernel kernel, Precision precision);
+  KernelHandle make_kernel(const KernelVariant& variant);
 
  private:
-  ProgramHandle build(std::string_view file, Precision precision) const;
+  ProgramHandle build(std::string_view file, const KernelVariant& variant) const;
   ProgramHandle from_binary(const std::string& binary, const std::string& options) const;
 
   ContextHandle context_;
   cl_device_id device_;
   const device::DeviceInfo& info_;
   std::mutex mutex_;
-  std::map<std::pair<std::string_view, Precision>, ProgramHandle> built_;
+  std::map<std::tuple<std::string_view, Precision, bool>, ProgramHandle> built_;
 };
 
 }  // namespace lapwing::opencl

@@ -42,8 +42,9 @@ void CommandQueue::finishing_on_failure(const auto& action) {
 
 void CommandQueue::launch(const device::Launch& launch) {
   keep_pace();
-  KernelHandle& kernel = kernels_[{launch.kernel, launch.precision}];
-  if (!kernel) kernel = programs_.make_kernel(launch.kernel, launch.precision);
+  const KernelVariant variant{launch.kernel, launch.precision, launch.grid.local_bytes > 0};
+  KernelHandle& kernel = kernels_[variant];
+  if (!kernel) kernel = programs_.make_kernel(variant);
 
   cl_uint next = 0;
   const auto set = [&](std::size_t size, const void* value) {
@@ -61,6 +62,7 @@ void CommandQueue::launch(const device::Launch& launch) {
     set(sizeof(cl_mem), static_cast<const void*>(&location.buffer));
     set(sizeof(offset), &offset);
   }
+  if (variant.has_local_room) set(static_cast<std::size_t>(launch.grid.local_bytes), nullptr);
 
   const std::array<std::size_t, 2> group{
       static_cast<std::size_t>(launch.grid.threads > 0 ? launch.grid.threads : programs_.info().group_size),
@@ -177,7 +179,7 @@ EventHandle CommandQueue::submit_marker() const {
 /// A driver spins when its queue is full, so the host stays only so far ahead of a GPU.
 void CommandQueue::keep_pace() {
   constexpr int launches_a_marker = 128;
-  if (!programs_.info().is_gpu || ++launches_ < launches_a_marker) return;
+  if (!is_paced_ || !programs_.info().is_gpu || ++launches_ < launches_a_marker) return;
   launches_ = 0;
   std::ranges::rotate(markers_, markers_.begin() + 1);
   if (markers_.back()) nap_until(markers_.back().get(), {});

@@ -20,6 +20,9 @@ class CommandQueue final : public device::Queue {
   /// For a port's thread, while another may be queueing more.
   void transfer_beside_work(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to);
 
+  /// Whether the host may wait, so as to stay only so far ahead.
+  void set_paced(bool is_paced) { is_paced_ = is_paced; }
+
   cl_command_queue get() const { return queue_.get(); }
 
  private:
@@ -33,7 +36,8 @@ class CommandQueue final : public device::Queue {
 
   QueueHandle queue_;
   Programs& programs_;
-  std::map<std::pair<device::Kernel, Precision>, KernelHandle> kernels_;
+  std::map<KernelVariant, KernelHandle> kernels_;
+  bool is_paced_ = true;
   int launches_ = 0;  // since the newest marker
   std::array<EventHandle, 2> markers_;
 };

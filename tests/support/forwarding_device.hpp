@@ -13,7 +13,8 @@ class ForwardingDevice : public device::Device {
   void enter(const std::function<void()>& on_reset) override { real_->enter(on_reset); }
   void leave() noexcept override { real_->leave(); }
   std::uint64_t epoch() const override { return real_->epoch(); }
-  void follow_caller() override { real_->follow_caller(); }
+  void follow_caller(bool may_wait) override { real_->follow_caller(may_wait); }
+  void lead_caller() override { real_->lead_caller(); }
   void release(void* memory) noexcept override { real_->release(memory); }
   bool can_address(const void* memory, std::size_t bytes) override {
     return real_->can_address(memory, bytes);

@@ -34,6 +34,11 @@ Contents MixedCall::output(const Rig& rig) const {
   return operands.get();
 }
 
+bool can_defer(const MixedCall& call) {
+  constexpr std::array names{"getrf", "gesv", "getrs", "trtrs", "gemm", "geqrf"};
+  return std::ranges::find(names, call.name) != names.end();
+}
+
 std::vector<Contents> outputs(const std::vector<MixedCall>& calls, const Rig& rig) {
   std::vector<Contents> all;
   all.reserve(calls.size());

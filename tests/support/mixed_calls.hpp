@@ -48,6 +48,8 @@ struct MixedCall {
 /// Of about this order, from 2 up. The scaled ones take the paths near underflow.
 std::vector<MixedCall> mixed_calls(Precision precision, Index n, bool scaled = false);
 
+bool can_defer(const MixedCall& call);
+
 std::vector<Contents> outputs(const std::vector<MixedCall>& calls, const Rig& rig);
 
 }  // namespace lapwing::test

@@ -9,7 +9,8 @@ namespace lapwing::test {
 struct Result {
   lapwing_status status = LAPWING_SUCCESS;
   Index info = 0;
-  bool operator==(const Result&) const = default;
+  bool was_deferred = false;
+  bool operator==(const Result& other) const { return status == other.status && info == other.info; }
 };
 constexpr Result success{};
 constexpr Result overflow{LAPWING_OVERFLOW, -1005};
@@ -111,6 +112,9 @@ class Arena {
   int arrays_ = 0;
 };
 
+/// A deferred call is followed by lapwing_synchronize, whose result counts. A queued one is not.
+enum class Calling { waiting, deferred, queued };
+
 struct Rig {
   lapwing_context* ctx = nullptr;
   Precision precision = Precision::d;
@@ -121,6 +125,7 @@ struct Rig {
   Index padding = 3;
   /// Without one, each device array is allocated on its own.
   Arena* arena = nullptr;
+  Calling calling = Calling::waiting;
 
   /// The same for real numbers, such as singular values.
   Rig real() const;

@@ -56,6 +56,10 @@ ContextHandle open_route(const std::string& name) {
     tuning.transfer_threads = 3;
     tuning.least_slabbed_order = 36;
     tuning.trsm_leaf = 20;
+    tuning.streamed_block_width = 8;
+    tuning.streamed_least_width_to_beat_cpu = 4;
+    tuning.batch_most_local_bytes = 0;
+    tuning.batch_least_count_to_spill = 2;
   }
   if (portable || name.ends_with("Vendor")) tuning.register_leaf = false;
   if (name.ends_with("Vendor")) tuning.cholesky_leaf = tuning.groups_wait = false;
@@ -68,10 +72,12 @@ ContextHandle open_route(const std::string& name) {
     tuning.grid_leaf_most_groups = 1;
   }
   // Oclgrind cannot be called from several threads.
-  if (gpu->device->info().name.starts_with("Oclgrind")) tuning.transfer_threads = 0;
+  if (is_oclgrind(*gpu)) tuning.transfer_threads = 0;
   if (shuffled) shuffle_work(*gpu, 1);
   return ctx;
 }
+
+bool is_oclgrind(const device::Context& gpu) { return gpu.device->info().name.starts_with("Oclgrind"); }
 
 bool is_pocl(const device::Context& gpu) { return gpu.device->info().driver.starts_with("Portable"); }
 

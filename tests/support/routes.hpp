@@ -32,6 +32,7 @@ lapwing_context* shared_route(const std::string& name);
 
 /// PoCL runs each group to its end on a thread of its own, so there one may wait for those that have started.
 bool is_pocl(const device::Context& gpu);
+bool is_oclgrind(const device::Context& gpu);
 
 /// Sets a variable for a scope.
 class ScopedVariable {

@@ -100,6 +100,12 @@ class ShuffledDevice final : public ForwardingDevice {
     return bytes > info().largest_buffer ? nullptr : real_->allocate(bytes);
   }
 
+  /// As a real device does, it lets queued work finish first.
+  void release(void* memory) noexcept override {
+    main_.synchronize();
+    real_->release(memory);
+  }
+
   Sabotage& sabotage() { return schedule_.sabotage; }
 
  private:

@@ -62,6 +62,31 @@
 #define ROOT_COUPLING 3
 #define ROOT_COLUMNS 4
 
+#define BATCH_MOST_TEAMS 64
+#define BATCH_STATIC_BYTES 1024  // of local memory, beside the rooms
+#define BATCH_MOST_PARTS 16
+#define BATCH_PANEL 4
+#define BATCH_FACTORS (-1)  // in place of an Op
+#define BATCH_SEARCHERS_FOR(rows) ((rows) <= 16 ? 2 : (rows) <= 48 ? 4 : (rows) <= 256 ? 8 : 16)
+#define BATCH_SEARCHERS(rows, team) ((team) < BATCH_SEARCHERS_FOR(rows) ? (team) : BATCH_SEARCHERS_FOR(rows))
+
+// What became of a member of a batch, if not success. The largest counts.
+#define VERDICT_SINGULAR(column) (VERDICT_OVERFLOW - (column))  // its own inverse
+#define VERDICT_OVERFLOW 100000
+#define VERDICT_REDO 100001
+#define VERDICT_B_NOT_FINITE 100002
+#define VERDICT_A_NOT_FINITE 100003
+#define VERDICT_BAD_PIVOT 100004
+
+// How a deferred call scales columns, and what it looks for in a survey.
+#define SHIFT_ELIMINATED 0
+#define SHIFT_REFLECTED 1
+#define SHIFT_SIDES_OF_MATRIX 2  // which is scaled too
+#define SHIFT_SIDES_OF_FACTORS 3
+#define CHECK_FINITE 0
+#define CHECK_FAULT 1
+#define CHECK_UNDERFLOW 2
+
 // The values of Op.
 #define OP_NONE 0
 #define OP_ADJOINT 2

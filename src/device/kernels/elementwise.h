@@ -50,6 +50,7 @@ KERNEL scale_matrix(Index rows, Index cols, MATRIX(a), Index lowest, Index highe
   FOR_EACH_ENTRY (i, j, rows, cols) {
     if (j - i < lowest || j - i > highest) continue;
     const int total = shift + (by_column ? AT(column_shifts, j) : 0) + (by_row ? AT(row_shifts, i) : 0);
+    if (total == 0) continue;
     const Scalar before = ENTRY(a, i, j);
     Scalar after = make_scalar(ldexp(real_part(before), total), ldexp(imag_part(before), total));
     // A pivot that rounds to zero would call a regular matrix singular.

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "host/cpu/library.hpp"
-#include "platform/platform.hpp"
+#include "host/lazy.hpp"
 
 namespace lapwing::cpu {
 namespace {
@@ -69,6 +69,28 @@ struct LargeCall {
 };
 
 }  // namespace
+
+int usable_threads() {
+  static Lazy<int> threads;
+  return threads.get(
+      [] { return std::min(thread_count() > 0 ? thread_count() : INT32_MAX, platform::usable_cpus()); });
+}
+
+void pass_gate_alone(int threads, const std::function<void()>& work) {
+  struct Alone {
+    Alone() {
+      close_gate();
+      use_own_threads(false);
+    }
+    ~Alone() {
+      use_own_threads(true);
+      open_gate();
+    }
+  };
+  const Alone alone;
+  provide_for_calls(threads);
+  platform::run_with_stack(stack_of_a_large_call, work);
+}
 
 void pass_gate(double entries, const std::function<void()>& work) {
   if (entries <= most_entries_of_a_small_call) {

@@ -34,6 +34,7 @@ void openblas_read_env();
 namespace {
 
 const char* kernel_to_force = nullptr;
+int own_threads = 1;
 
 const char* kernel_for_this_processor() {
 #ifdef __x86_64__
@@ -128,6 +129,7 @@ void lapwing::cpu::start_library() noexcept {
   replace_fallback_kernel();
   limit_threads();
   gotoblas_init();  // OpenBLAS's constructor, which does nothing a second time
+  own_threads = openblas_get_num_threads();
 }
 
 void lapwing::cpu::provide_for_calls(int count) {
@@ -141,10 +143,12 @@ void lapwing::cpu::provide_for_calls(int count) {
 lapwing::cpu::Library lapwing::cpu::describe_library() {
   const std::string configuration = openblas_get_config();  // "OpenBLAS 0.3.21 NO_LAPACKE ..."
   const std::string version = configuration.substr(0, configuration.find(' ', std::strlen("OpenBLAS ")));
-  return {text(version, ", linked privately, kernel ", openblas_get_corename()), openblas_get_num_threads()};
+  return {text(version, ", linked privately, kernel ", openblas_get_corename()), own_threads};
 }
 
-int lapwing::cpu::thread_count() { return openblas_get_num_threads(); }
+int lapwing::cpu::thread_count() { return own_threads; }
+
+void lapwing::cpu::use_own_threads(bool on) { openblas_set_num_threads(on ? own_threads : 1); }
 
 void lapwing::cpu::share_out(Range all, const std::function<void(Range)>& work) {
   struct Share {

@@ -15,6 +15,8 @@ lapwing::cpu::Library lapwing::cpu::describe_library() {
 
 int lapwing::cpu::thread_count() { return 0; }
 
+void lapwing::cpu::use_own_threads(bool /*on*/) {}
+
 void lapwing::cpu::provide_for_calls(int /*count*/) {}
 
 void lapwing::cpu::share_out(Range all, const std::function<void(Range)>& work) { work(all); }

@@ -10,13 +10,20 @@
 namespace lapwing::cpu {
 
 /// What a routine needs of the place where it runs, on the CPU. GpuRoute documents the members.
-class Route {
+template <std::derived_from<Host> On>
+class RouteOn {
  public:
-  Host& on() { return on_; }
+  static constexpr bool works_on_host = true;
+  static constexpr bool streams = false;
+
+  RouteOn() = default;
+  RouteOn(device::Turn& turn, const auto&... arguments) : on_(turn, arguments...) {}
+
+  On& on() { return on_; }
 
   template <class T>
   Matrix<T> take(Index rows, Index cols) {
-    return on_.take<T>(rows, cols);
+    return on_.template take<T>(rows, cols);
   }
   template <Scalar T>
   void reserve_products(Index /*m*/, Index /*n*/, Index /*k*/) {}
@@ -90,7 +97,9 @@ class Route {
   bool has_written = false;
 
  private:
-  Host on_;
+  On on_;
 };
+
+using Route = RouteOn<Host>;
 
 }  // namespace lapwing::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/cpu/polish.hpp"
-#include "host/cpu/solvers.hpp"
+#include "host/cpu/refine_svd.hpp"
 
 namespace lapwing::cpu {
 
@@ -12,7 +12,8 @@ class Svd {
   using R = Real<T>;
 
  public:
-  Svd(Host& on, Index n, bool wants_u, bool wants_vt) : on_(on) {
+  Svd(Host& on, Index n, bool wants_u, bool wants_vt)
+      : on_(on), refinement_(on, wants_u || wants_vt ? n : 0) {
     // LAPACK's documented needs, with room for its blocks. Its own query overflows for large matrices.
     constexpr Index block = 64;
     const Index squares = wants_u || wants_vt ? n * n : 0;
@@ -53,6 +54,7 @@ class Svd {
     const SvdArrays<T> arrays{values.data, U.empty() ? u_ : U, vt_, work_, real_work_.data};
     const bool converged =
         lapack_gesdd(fresh_copy(A), arrays, integer_work_.data) || lapack_gesvd(fresh_copy(A), arrays);
+    if (converged) refinement_.run(A, arrays.u, values, vt_);
     copy(on_, vt_, VT);
     return converged;
   }
@@ -72,7 +74,7 @@ class Svd {
   }
 
   Host& on_;
-
+  SvdRefinement<T> refinement_;
   Matrix<T> a_;
   Matrix<T> u_;
   Matrix<T> vt_;

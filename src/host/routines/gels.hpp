@@ -6,6 +6,7 @@
 #include "host/routines/verdicts.hpp"
 #include "host/scaling.hpp"
 #include "host/slabs.hpp"
+#include "host/small_batch.hpp"
 
 namespace lapwing {
 
@@ -55,7 +56,7 @@ Outcome solve_by_qr(Route& route, const Operand<T>& matrix, bool wide, Op op, co
 
   // A few right-hand sides go along with the factorization, in a copy, since the rank is not yet known.
   constexpr Index most_carried = 64;
-  const bool carries = std::same_as<Route, GpuRoute> && overdetermined && !F.overlaps() &&
+  const bool carries = !Route::works_on_host && overdetermined && !F.overlaps() &&
                        B.view().cols <= std::min(most_carried, top.end);
   const Matrix<T> carried = copy_of(route, carries ? B.view() : Matrix<const T>{});
   auto Q = route.template prepare_q<T>(length, carries ? 0 : top.end, B.view().cols);
@@ -68,9 +69,11 @@ Outcome solve_by_qr(Route& route, const Operand<T>& matrix, bool wide, Op op, co
     scale(route.on(), X.row_range(given), whole_matrix, 0, of_sides.forth, of_equations);
     mirror(route.on(), X.row_range(given), conjugation);
   };
-  if (carries) {
-    prepare(carried);
-    qr.carry(carried);
+  if constexpr (!Route::works_on_host) {
+    if (carries) {
+      prepare(carried);
+      qr.carry(carried);
+    }
   }
   F.finish(qr, tau, {.of_columns = shifts.forth});
   const Matrix<T> factors = F.writable();
@@ -110,11 +113,29 @@ lapwing_status gels(const Entry& entry, char trans, Index m, Index n, Index nrhs
     const Operand matrix = call.matrix({5, "a"}, a, m, n, lda, nrhs > 0);
     const Operand sides = call.matrix({7, "b"}, b, std::max(m, n), nrhs, ldb);
 
-    return call.run([&](auto& route) -> Outcome {
-      if (!matrix.stored.empty()) return solve_by_qr(route, matrix, m < n, op, sides);
-      set_operand(route, sides, T(0));
+    const bool wide = m < n;
+    const Index length = std::max(m, n);
+    const Index order = std::min(m, n);
+
+    const auto body = [&](auto& route, Index i) -> Outcome {
+      if (!matrix.stored.empty()) return solve_by_qr(route, matrix[i], wide, op, sides[i]);
+      set_operand(route, sides[i], T(0));
       return {};
-    });
+    };
+    const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
+      // The kernel's estimate starts from another vector than RankTest's, which has the last word.
+      const double doubtful = 16 * rank_threshold<T>(length, order, 1);
+      return run_small_batch<T>(
+          route, tally, {device::room_for_qr(length, order, nrhs), matrix.parameter, sides.parameter},
+          [&](auto& kernels, auto... arrays) {
+            kernels.solve_by_qr(arrays..., (op == Op::none) != wide, wide, doubtful);
+          },
+          StagedMembers(wide ? matrix.transposed() : matrix, Use::changed),
+          StagedMembers(sides, Use::changed));
+    };
+    return call.or_in_kernel(nrhs > 0 && is_small(length, order, nrhs), in_kernel)
+        .template or_streamed<T>({device::Streamed::qr, length, order, nrhs}, body)
+        .run(body);
   });
 }
 

@@ -30,12 +30,13 @@ void apply_pseudoinverse(On& on, Factor<T> first, Input<Real<T>> values, Factor<
 template <class Route, Scalar T>
 Outcome solve_by_svd(Route& route, const Operand<T>& matrix, bool wide, const Operand<T>& sides,
                      const Operand<Real<T>>& values, double rcond, Index& rank) {
+  const Index length = sides.rows();
+  const Index nrhs = sides.cols();
+  const Range top{0, values.rows()};
+  TallSvd<Route, T> svd(route, length, top.end, nrhs > 0, nrhs > 0, nrhs);  // which may refuse the size
   Staged F(route, wide ? matrix.transposed() : matrix);
   Staged B(route, sides);
   Staged s(route, values, Content::ignored);
-  const Index length = F.view().rows;
-  const Index nrhs = B.view().cols;
-  const Range top{0, F.view().cols};
   const Range given = wide ? top : Range{0, length};
   const Range solved = wide ? Range{0, length} : top;
   const auto of_a = route.survey(F.view());
@@ -49,7 +50,6 @@ Outcome solve_by_svd(Route& route, const Operand<T>& matrix, bool wide, const Op
   const Matrix<T> U = route.template take<T>(top.end, nrhs > 0 ? top.end : 0);
   const Matrix<T> VT = route.template take<T>(U.rows, U.cols);
   const Matrix<T> scratch = route.template take<T>(top.end, nrhs);
-  TallSvd<Route, T> svd(route, length, top.end, nrhs > 0, nrhs > 0, nrhs);
   route.shorten_sums();
   route.template reserve_products<T>(top.end, nrhs, top.end);
 

@@ -1,50 +1,16 @@
 #pragma once
 
 #include "host/call.hpp"
+#include "host/routines/deferred.hpp"
 #include "host/routines/verdicts.hpp"
 #include "host/scaling.hpp"
 #include "host/staged.hpp"
 
 namespace lapwing {
 
-/// The powers of two that keep C = alpha A B + beta C in range, with alpha + a + b = c.
-struct ProductShifts {
-  int alpha = 0;
-  int a = 0;
-  int b = 0;
-  int c = 0;
-};
-
 template <Scalar T>
 int exponent_of(T x) {
   return x == T(0) ? 0 : std::ilogb(std::max(std::abs(std::real(x)), std::abs(std::imag(x))));
-}
-
-/// A BLAS may apply alpha at any point, so A B, alpha A and alpha B must be in range as well as the sum.
-template <Scalar T>
-ProductShifts product_shifts(T alpha, const Survey& a, const Survey& b, T beta, const Survey& c) {
-  if (a.all_zero || b.all_zero) return {};
-  const int of_alpha = exponent_of(alpha);
-  Survey sum{.largest = a.largest + b.largest + of_alpha, .smallest = a.smallest + b.smallest + of_alpha};
-  if (!c.all_zero) {
-    sum.largest = std::max(sum.largest, c.largest + std::max(exponent_of(beta), 0));
-    sum.smallest = std::min(sum.smallest, c.smallest + std::min(exponent_of(beta), 0));
-  }
-  const int of_sum = safe_shift<T>(sum.largest, sum.smallest);
-  const auto safe = [](int exponent) { return std::abs(exponent) <= safe_exponent<T>; };
-  if (of_sum == 0 && safe(a.largest + b.largest) && safe(a.largest + of_alpha) && safe(b.largest + of_alpha))
-    return {};
-  // Alpha's exponent moves into the factors, shared so that it brings their sizes together, as far as their
-  // entries have room.
-  const int wanted = of_alpha + of_sum;
-  const int sign = wanted < 0 ? -1 : 1;
-  const auto room = [&](const Survey& factor) {
-    return std::max(0, safe_exponent<T> - sign * (sign < 0 ? factor.smallest : factor.largest));
-  };
-  const int moved = std::min(std::abs(wanted), room(a) + room(b));
-  const int into_a = std::clamp((sign * (b.largest - a.largest) + moved) / 2, std::max(0, moved - room(b)),
-                                std::min(moved, room(a)));
-  return {.alpha = of_sum - sign * moved, .a = sign * into_a, .b = sign * (moved - into_a), .c = of_sum};
 }
 
 template <class Route, Scalar T>
@@ -71,10 +37,19 @@ lapwing_status gemm(const Entry& entry, char transa, char transb, Index m, Index
         call.matrix({9, "b"}, b, op_b == Op::none ? k : n, op_b == Op::none ? n : k, ldb, multiplies);
     const Operand sum = call.matrix({12, "c"}, c, m, n, ldc);
 
-    return call.run([&](auto& route) -> Outcome {
+    const auto check_scalars = [&] {
+      return is_finite(alpha) && is_finite(beta)
+                 ? Outcome{}
+                 : (is_finite(alpha) ? Parameter{11, "beta"} : Parameter{6, "alpha"}).not_finite();
+    };
+    if (call.defers() && !call.failure().failed() && !sum.stored.empty() && check_scalars().failed())
+      return check_scalars();
+    const auto deferred = [&](DeferredRoute& route) {
+      if (!sum.stored.empty()) defer_product(route, alpha, left, op_a, right, op_b, beta, sum);
+    };
+    return call.or_deferred(deferred).run([&](auto& route) -> Outcome {
       if (sum.stored.empty()) return {};
-      if (!is_finite(alpha)) return Parameter{6, "alpha"}.not_finite();
-      if (!is_finite(beta)) return Parameter{11, "beta"}.not_finite();
+      if (Outcome outcome = check_scalars(); outcome.failed()) return outcome;
       const Staged A(route, left.as_stored());
       const Staged B(route, right.as_stored());
       Staged C(route, sum.as_stored(), beta == T(0) ? Content::ignored : Content::needed);
@@ -85,8 +60,9 @@ lapwing_status gemm(const Entry& entry, char transa, char transb, Index m, Index
       if (!route.read(of_b).finite) return right.parameter.not_finite();
       if (!route.read(of_c).finite) return sum.parameter.not_finite();
 
-      const ProductShifts shifts =
-          product_shifts(alpha, route.read(of_a), route.read(of_b), beta, route.read(of_c));
+      const rules::ProductShifts shifts = rules::shifts_of_product(
+          safe_exponent<T>, exponent_of(alpha), exponents_of(route.read(of_a)),
+          exponents_of(route.read(of_b)), exponent_of(beta), exponents_of(route.read(of_c)));
       Factor<T> first{scaled_copy(route, A.view(), shifts.a), op_a};
       Factor<T> second{scaled_copy(route, B.view(), shifts.b), op_b};
       if (sum.by_rows) std::swap(first, second);  // what is stored is the transposed equation

@@ -3,6 +3,7 @@
 
 #include "host/call.hpp"
 #include "host/scaling.hpp"
+#include "host/small_batch.hpp"
 #include "host/staged.hpp"
 #include "host/tall_svd.hpp"
 
@@ -15,27 +16,28 @@ struct WantedVectors {
   Operand<T> operand;  // empty unless they have an array of their own
 
   WantedVectors transposed() const { return {job, operand.transposed()}; }
+  WantedVectors operator[](Index member) const { return {job, operand[member]}; }
 };
 
 template <class Route, Scalar T>
 Outcome decompose_tall(Route& route, const Operand<T>& matrix, const Operand<Real<T>>& values,
                        const WantedVectors<T>& left, const WantedVectors<T>& right) {
-  Staged A(route, matrix);
+  // A size that is too large is refused before anything is read.
+  const Index m = matrix.rows();
+  const Index n = matrix.cols();
+  const Range top{0, n};
+  const bool overwrites = left.job == Job::overwrite || right.job == Job::overwrite;
+  TallSvd<Route, T> svd(route, m, n, left.job != Job::none, right.job != Job::none,
+                        left.job == Job::overwrite ? n : left.operand.cols());
+  const Matrix<T> for_a = route.template take<T>(left.job == Job::overwrite ? m : n, overwrites ? n : 0);
   Staged s(route, values, Content::ignored);
   Staged own_u(route, left.operand, Content::ignored);
   Staged own_vt(route, right.operand, Content::ignored);
+  Staged A(route, matrix);
   const auto of_a = route.survey(A.view());
   if (!route.read(of_a).finite) return matrix.parameter.not_finite();
 
-  const Index m = A.view().rows;
-  const Index n = A.view().cols;
-  const Range top{0, n};
   const int shift = shift_for_reflections<T>(route.read(of_a));
-  const bool overwrites = left.job == Job::overwrite || right.job == Job::overwrite;
-  const Matrix<T> for_a = route.template take<T>(left.job == Job::overwrite ? m : n, overwrites ? n : 0);
-  TallSvd<Route, T> svd(route, m, n, left.job != Job::none, right.job != Job::none,
-                        left.job == Job::overwrite ? n : own_u.view().cols);
-
   const Matrix<T> work = A.writable();
   const Matrix<T> U = left.job == Job::overwrite ? for_a : own_u.writable();
   const Matrix<T> VT = right.job == Job::overwrite ? for_a : own_vt.writable();
@@ -56,6 +58,23 @@ Outcome decompose_tall(Route& route, const Operand<T>& matrix, const Operand<Rea
 }
 
 template <Scalar T>
+bool decompose_small_batch(GpuRoute& route, Tally& tally, const Operand<T>& matrix,
+                           const Operand<Real<T>>& values, const WantedVectors<T>& left,
+                           const WantedVectors<T>& right) {
+  const Index n = matrix.cols();
+  const bool overwrites = left.job == Job::overwrite || right.job == Job::overwrite;
+  const Index u_cols = left.job == Job::overwrite ? n : left.operand.cols();
+  const auto launch = [&](auto& kernels, Index count, auto A, auto s, auto U, auto VT) {
+    kernels.decompose(count, A, s, left.job == Job::overwrite ? A : U, right.job == Job::overwrite ? A : VT);
+  };
+  return run_small_batch<T>(
+      route, tally,
+      {device::room_for_svd(matrix.rows(), n, u_cols, right.job != Job::none), matrix.parameter}, launch,
+      StagedMembers(matrix, overwrites ? Use::changed : Use::read), StagedMembers(values, Use::written),
+      StagedMembers(left.operand, Use::written), StagedMembers(right.operand, Use::written));
+}
+
+template <Scalar T>
 lapwing_status gesvd(const Entry& entry, char jobu, char jobvt, Index m, Index n, T* a, Index lda, Real<T>* s,
                      T* u, Index ldu, T* vt, Index ldvt) {
   return enter(entry, {gesvd_routine, precision_of<T>, {m, n}}, [&](Call& call) {
@@ -73,13 +92,21 @@ lapwing_status gesvd(const Entry& entry, char jobu, char jobvt, Index m, Index n
     const WantedVectors left = wanted(for_u, {8, "u"}, u, m, for_u == Job::all ? m : k, ldu);
     const WantedVectors right = wanted(for_vt, {10, "vt"}, vt, for_vt == Job::all ? n : k, n, ldvt);
 
-    return call.run([&](auto& route) -> Outcome {
-      if (k == 0) {
-        set_operand(route, m > n ? left.operand : right.operand, T(1));
-        return {};
-      }
-      if (m >= n) return decompose_tall(route, matrix, values, left, right);
-      return decompose_tall(route, matrix.transposed(), values, right.transposed(), left.transposed());
+    const bool wide = m < n;
+    const Operand tall = wide ? matrix.transposed() : matrix;
+    const WantedVectors of_rows = wide ? right.transposed() : left;
+    const WantedVectors of_columns = wide ? left.transposed() : right;
+
+    constexpr Index most_columns_for_jacobi = 128;
+    const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
+      return decompose_small_batch(route, tally, tall, values, of_rows, of_columns);
+    };
+    const bool suits_jacobi = k <= most_columns_for_jacobi &&
+                              is_small(tall.rows(), of_rows.job == Job::all ? tall.rows() : k) && k > 0;
+    return call.or_in_kernel(suits_jacobi, in_kernel).run([&](auto& route, Index i) -> Outcome {
+      if (k > 0) return decompose_tall(route, tall[i], values[i], of_rows[i], of_columns[i]);
+      set_operand(route, of_rows.operand[i], T(1));
+      return {};
     });
   });
 }

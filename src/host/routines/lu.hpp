@@ -12,10 +12,14 @@ bool pivot_underflowed(Route& route, Matrix<const T> LU, Index k, const Survey& 
   constexpr int least_normal = std::numeric_limits<Real<T>>::min_exponent - 1;
   const auto above = route.survey(LU({0, k}, {k, k + 1}));
   const auto beside = route.survey(LU({k, LU.rows}, {0, k}));
-  const Survey u = route.read(above);
-  const Survey l = route.read(beside);
-  if (u.all_zero) return false;
-  return (l.all_zero ? input.smallest - input.largest : l.largest + u.largest) < least_normal;
+  return rules::has_pivot_underflowed(least_normal, exponents_of(input), exponents_of(route.read(above)),
+                                      exponents_of(route.read(beside)));
+}
+
+template <class On, Scalar T>
+void solve_with_factors(On& on, Matrix<const T> LU, Matrix<const Pivot> pivots, Matrix<T> B) {
+  solve_with_lu(on, Triangle<T>{{LU}, Uplo::lower, Diag::unit}, Triangle<T>{{LU}, Uplo::upper, Diag::stored},
+                pivots, B);
 }
 
 /// Factors A, and solves for B unless that is empty.
@@ -33,7 +37,7 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   if (!route.read(of_a).finite) return matrix.parameter.not_finite();
   if (!route.read(of_b).finite) return sides.parameter.not_finite();
 
-  const int shift = shift_for_elimination<T>(route.read(of_a));
+  const int shift = rules::shift_of_eliminated(safe_exponent<T>, exponents_of(route.read(of_a)));
   if (shift != 0) lu.start_over();
   ColumnScaling scaling(route, B.view(), route.read(of_b), route.read(of_a), shift);
   route.template reserve_products<T>(B.view().rows, B.view().cols, B.view().rows);
@@ -51,8 +55,7 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
   if (solvable) {
     const Matrix<T> X = B.writable();
     scaling.apply(X);
-    solve_with_lu(route.on(), Triangle<T>{{LU}, Uplo::lower, Diag::unit},
-                  Triangle<T>{{LU}, Uplo::upper, Diag::stored}, pivots.view(), X);
+    solve_with_factors(route.on(), A.view(), pivots.view(), X);
     scaling.undo(X);
   }
   scale(route.on(), LU, upper_triangle, -shift);
@@ -69,13 +72,36 @@ Outcome factor_and_solve(Route& route, const Operand<T>& matrix, const Operand<P
 }
 
 template <Scalar T>
+Outcome run_lu(Call& call, const Operand<T>& matrix, const Operand<Pivot>& swaps, const Operand<T>& sides) {
+  const Index nrhs = sides.stored.empty() ? 0 : sides.cols();
+  const auto body = [&](auto& route, Index i) {
+    return factor_and_solve(route, matrix[i], swaps[i], sides[i]);
+  };
+  const auto deferred = [&](DeferredRoute& route) {
+    defer_lu(route, matrix, swaps, sides, [&](auto... arrays) { solve_with_factors(route.on(), arrays...); });
+  };
+  const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
+    return run_small_batch<T>(
+        route, tally,
+        {device::room_for_lu(matrix.rows(), matrix.cols(), nrhs), matrix.parameter, sides.parameter},
+        [](auto& kernels, auto... arrays) { kernels.solve_by_lu(arrays..., std::nullopt); },
+        StagedMembers(matrix, Use::changed), StagedMembers(swaps, Use::written),
+        StagedMembers(sides, Use::changed));
+  };
+  return call.or_deferred(deferred)
+      .or_in_kernel(is_small(matrix.rows(), matrix.cols(), nrhs), in_kernel)
+      .template or_streamed<T>({device::Streamed::lu, matrix.rows(), matrix.cols(), nrhs}, body)
+      .run(body);
+}
+
+template <Scalar T>
 lapwing_status getrf(const Entry& entry, Index m, Index n, T* a, Index lda, Pivot* ipiv) {
   return enter(entry, {getrf_routine, precision_of<T>, {m, n}}, [&](Call& call) {
     call.size({1, "m"}, m);
     call.size({2, "n"}, n);
     const Operand matrix = call.matrix({3, "a"}, a, m, n, lda);
     const Operand swaps = call.vector({5, "ipiv"}, ipiv, std::min(m, n));
-    return call.run([&](auto& route) { return factor_and_solve(route, matrix, swaps, Operand<T>{}); });
+    return run_lu(call, matrix, swaps, Operand<T>{});
   });
 }
 
@@ -87,7 +113,7 @@ lapwing_status gesv(const Entry& entry, Index n, Index nrhs, T* a, Index lda, Pi
     const Operand matrix = call.matrix({3, "a"}, a, n, n, lda);
     const Operand swaps = call.vector({5, "ipiv"}, ipiv, n);
     const Operand sides = call.matrix({6, "b"}, b, n, nrhs, ldb);
-    return call.run([&](auto& route) { return factor_and_solve(route, matrix, swaps, sides); });
+    return run_lu(call, matrix, swaps, sides);
   });
 }
 

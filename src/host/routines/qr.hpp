@@ -2,11 +2,32 @@
 #pragma once
 
 #include "host/call.hpp"
+#include "host/routines/deferred.hpp"
 #include "host/routines/verdicts.hpp"
 #include "host/scaling.hpp"
 #include "host/slabs.hpp"
+#include "host/small_batch.hpp"
 
 namespace lapwing {
+
+template <class Route, Scalar T>
+Outcome factor_by_reflections(Route& route, const Operand<T>& matrix, const Operand<T>& scalars) {
+  if (matrix.stored.empty()) return {};
+  Slabs A(route, matrix);
+  Staged taus(route, scalars, Content::ignored);
+  auto qr = route.template prepare_qr<T>(matrix.rows(), matrix.cols(), A.overlaps());
+  const auto of_a = A.start(qr, taus.storage());
+  if (!route.read(of_a).finite) return matrix.parameter.not_finite();
+  const Shifts shifts = shifts_for_reflections(route, A, route.read(of_a));
+
+  A.finish(qr, taus.writable(), {.of_columns = shifts.forth});
+  const Matrix<T> factors = A.writable();
+  scale(route.on(), factors, upper_triangle, 0, shifts.back);
+  const bool finite = all_finite(route, factors, taus.view());
+  A.commit();
+  taus.commit();
+  return finite ? Outcome{} : overflowed("a factor");
+}
 
 template <Scalar T>
 lapwing_status geqrf(const Entry& entry, Index m, Index n, T* a, Index lda, T* tau) {
@@ -16,23 +37,20 @@ lapwing_status geqrf(const Entry& entry, Index m, Index n, T* a, Index lda, T* t
     const Operand matrix = call.matrix({3, "a"}, a, m, n, lda);
     const Operand scalars = call.vector({5, "tau"}, tau, std::min(m, n));
 
-    return call.run([&](auto& route) -> Outcome {
-      if (matrix.stored.empty()) return {};
-      Slabs A(route, matrix);
-      Staged taus(route, scalars, Content::ignored);
-      auto qr = route.template prepare_qr<T>(m, n, A.overlaps());
-      const auto of_a = A.start(qr, taus.storage());
-      if (!route.read(of_a).finite) return matrix.parameter.not_finite();
-      const Shifts shifts = shifts_for_reflections(route, A, route.read(of_a));
-
-      A.finish(qr, taus.writable(), {.of_columns = shifts.forth});
-      const Matrix<T> factors = A.writable();
-      scale(route.on(), factors, upper_triangle, 0, shifts.back);
-      const bool finite = all_finite(route, factors, taus.view());
-      A.commit();
-      taus.commit();
-      return finite ? Outcome{} : overflowed("a factor");
-    });
+    const auto body = [&](auto& route, Index i) {
+      return factor_by_reflections(route, matrix[i], scalars[i]);
+    };
+    const auto deferred = [&](DeferredRoute& route) { defer_qr(route, matrix, scalars); };
+    const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
+      return run_small_batch<T>(
+          route, tally, {device::room_for_qr(m, n, 0), matrix.parameter},
+          [](auto& kernels, auto... arrays) { kernels.factor_by_qr(arrays...); },
+          StagedMembers(matrix, Use::changed), StagedMembers(scalars, Use::written));
+    };
+    return call.or_deferred(deferred)
+        .or_in_kernel(is_small(m, n), in_kernel)
+        .template or_streamed<T>({device::Streamed::qr, m, n}, body)
+        .run(body);
   });
 }
 

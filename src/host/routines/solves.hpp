@@ -3,8 +3,10 @@
 
 #include "host/call.hpp"
 #include "host/cpu/tiny_solve.hpp"
+#include "host/routines/deferred.hpp"
 #include "host/routines/verdicts.hpp"
 #include "host/scaling.hpp"
+#include "host/small_batch.hpp"
 #include "host/staged.hpp"
 
 namespace lapwing {
@@ -42,7 +44,7 @@ void solve_with_lu(On& on, Triangle<T> lower, Triangle<T> upper, Matrix<const Pi
 }
 
 template <class Route>
-constexpr bool spares_scans = std::same_as<std::remove_reference_t<Route>, cpu::Route>;
+constexpr bool spares_scans = Route::works_on_host;
 
 /// On the CPU, a scan of the matrix takes as long as a solve with few right-hand sides, and the solve can
 /// stand in for it: a NaN, an Inf or a zero pivot leaves a solution that is not finite or has a zero. (A BLAS
@@ -82,6 +84,35 @@ Outcome solve_scaled(Route& route, Staged<Route, T>& B, const Survey& of_a, cons
   return finite ? Outcome{} : overflowed("the solution");
 }
 
+template <class Route, Scalar T>
+Outcome solve_by_factors(Route& route, Op op, const Operand<const T>& factors,
+                         const Operand<const Pivot>& swaps, const Operand<T>& sides) {
+  if (sides.stored.empty()) return {};
+  const StagedSquare A(route, factors, op);
+  const Staged pivots(route, swaps);
+  Staged B(route, sides);
+  const Triangle<T> lower = A.triangle(Uplo::lower, Diag::unit);
+  const Triangle<T> upper = A.triangle(Uplo::upper, Diag::stored);
+  const auto of_pivots = route.survey_pivots(pivots.view());
+  const auto solve = [&](Matrix<T> X, const auto& look) {
+    substitute_twice(route.on(), lower, upper, pivots.view(), X, look);
+  };
+  if (spares_scans<Route> && route.read(of_pivots).first_fault == 0 && solve_unscanned(route, B, solve))
+    return {};
+  const auto of_a = route.survey(A.view());
+  const auto of_b = route.survey(B.view());
+  if (const Index fault = route.read(of_pivots).first_fault) {
+    return swaps.parameter.fault(LAPWING_INVALID_ARGUMENT, "[", fault - 1,
+                                 "] = ", route.inspect(pivots.view().row_range({fault - 1, fault})).front(),
+                                 " must be from 1 to n = ", swaps.stored.rows, ". Pivots count from 1");
+  }
+  if (!route.read(of_a).finite) return factors.parameter.not_finite();
+  if (!route.read(of_b).finite) return sides.parameter.not_finite();
+  if (const Index column = route.read(of_a).first_fault) return singular(column);
+  return solve_scaled(route, B, route.read(of_a), route.read(of_b),
+                      [&](Matrix<T> X) { solve_with_lu(route.on(), lower, upper, pivots.view(), X); });
+}
+
 template <Scalar T>
 lapwing_status getrs(const Entry& entry, char trans, Index n, Index nrhs, const T* a, Index lda,
                      const Pivot* ipiv, T* b, Index ldb) {
@@ -93,33 +124,30 @@ lapwing_status getrs(const Entry& entry, char trans, Index n, Index nrhs, const 
     const Operand swaps = call.vector({6, "ipiv"}, ipiv, nrhs > 0 ? n : 0);
     const Operand sides = call.matrix({7, "b"}, b, n, nrhs, ldb);
 
-    return call.run([&](auto& route) -> Outcome {
-      if (sides.stored.empty()) return {};
+    const auto body = [&](auto& route, Index i) {
+      return solve_by_factors(route, op, factors[i], swaps[i], sides[i]);
+    };
+    const auto deferred = [&](DeferredRoute& route) {
+      if (sides.stored.empty()) return;
       const StagedSquare A(route, factors, op);
-      const Staged pivots(route, swaps);
-      Staged B(route, sides);
-      const Triangle<T> lower = A.triangle(Uplo::lower, Diag::unit);
-      const Triangle<T> upper = A.triangle(Uplo::upper, Diag::stored);
-      const auto of_pivots = route.survey_pivots(pivots.view());
-      const auto solve = [&](Matrix<T> X, const auto& look) {
-        substitute_twice(route.on(), lower, upper, pivots.view(), X, look);
-      };
-      if (spares_scans<decltype(route)> && route.read(of_pivots).first_fault == 0 &&
-          solve_unscanned(route, B, solve))
-        return {};
-      const auto of_a = route.survey(A.view());
-      const auto of_b = route.survey(B.view());
-      if (const Index fault = route.read(of_pivots).first_fault) {
-        return swaps.parameter.fault(LAPWING_INVALID_ARGUMENT, "[", fault - 1, "] = ",
-                                     route.inspect(pivots.view().row_range({fault - 1, fault})).front(),
-                                     " must be from 1 to n = ", n, ". Pivots count from 1");
-      }
-      if (!route.read(of_a).finite) return factors.parameter.not_finite();
-      if (!route.read(of_b).finite) return sides.parameter.not_finite();
-      if (const Index column = route.read(of_a).first_fault) return singular(column);
-      return solve_scaled(route, B, route.read(of_a), route.read(of_b),
-                          [&](Matrix<T> X) { solve_with_lu(route.on(), lower, upper, pivots.view(), X); });
-    });
+      const Matrix<const Pivot> pivots = deferred_pivots<T>(route, swaps);
+      DeferredSides B(route, sides);
+      defer_solve(route, factors.parameter, A.view(), whole_matrix, B, [&](Matrix<T> X) {
+        solve_with_lu(route.on(), A.triangle(Uplo::lower, Diag::unit), A.triangle(Uplo::upper, Diag::stored),
+                      pivots, X);
+      });
+    };
+    const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
+      return run_small_batch<T>(
+          route, tally, {device::room_for_lu(n, n, nrhs), factors.parameter, sides.parameter},
+          [&](auto& kernels, auto... arrays) { kernels.solve_by_lu(arrays..., op); },
+          StagedMembers(factors, Use::read), StagedMembers(swaps, Use::read),
+          StagedMembers(sides, Use::changed));
+    };
+    return call.or_deferred(deferred)
+        .or_in_kernel(nrhs > 0 && is_small(n, n, nrhs), in_kernel)
+        .template or_streamed<T>({device::Streamed::solves, n, n, nrhs}, body)
+        .run(body);
   });
 }
 
@@ -135,7 +163,15 @@ lapwing_status trtrs(const Entry& entry, char uplo, char trans, char diag, Index
     const Operand square = call.matrix({6, "a"}, a, n, n, lda);
     const Operand sides = call.matrix({8, "b"}, b, n, nrhs, ldb);
 
-    return call.run([&](auto& route) -> Outcome {
+    const auto deferred = [&](DeferredRoute& route) {
+      if (n == 0) return;
+      const StagedSquare A(route, square, op);
+      const Triangle<T> triangle = A.triangle(half, diagonal);
+      DeferredSides B(route, sides);
+      defer_solve(route, square.parameter, A.view(), triangle.band(), B,
+                  [&](Matrix<T> X) { trsm(route.on(), triangle, X); });
+    };
+    return call.or_deferred(deferred).run([&](auto& route) -> Outcome {
       if (n == 0) return {};
       const StagedSquare A(route, square, op);
       Staged B(route, sides);

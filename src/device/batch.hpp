@@ -1,0 +1,200 @@
+// The kernels that take many small matrices in one launch.
+#pragma once
+
+#include "device/elementwise.hpp"
+
+namespace lapwing::device {
+
+/// Matrices of one shape, evenly spaced. Stored by rows, each is the transpose that `first` shows.
+template <class T>
+struct Members {
+  Matrix<T> first;
+  Index stride = 0;
+  bool by_rows = false;
+
+  Index rows() const { return by_rows ? first.cols : first.rows; }
+  Index cols() const { return by_rows ? first.rows : first.cols; }
+  T* data(Index member) const { return first.empty() ? nullptr : first.data + member * stride; }
+};
+
+/// The largest matrix that those kernels index, right-hand sides included, and the longest side.
+constexpr Index most_entries_of_a_member = 288 * 288;
+constexpr Index longest_side_of_a_member = 4096;
+
+/// What one matrix needs of a room.
+struct RoomShape {
+  Index rows = 0;
+  Index cols = 0;
+  Index extra_entries = 0;
+  Index summed_columns = 0;
+  Index summed_pairs = 0;
+};
+
+inline RoomShape room_for_lu(Index rows, Index cols, Index sides) {
+  return {rows, cols + sides, std::min(rows, cols)};
+}
+
+inline RoomShape room_for_qr(Index rows, Index cols, Index sides) {
+  return {rows, cols + sides + (sides > 0 ? 1 : 0), cols + sides + std::min(rows, cols), cols + sides};
+}
+
+inline RoomShape room_for_svd(Index rows, Index cols, Index u_cols, bool wants_v) {
+  const Index widest = std::max(cols, u_cols);
+  return {rows, widest + (u_cols > 0 || wants_v ? cols : 0), 3 * cols, widest, ceil_div(cols, 2)};
+}
+
+/// Shares out threads and memory, and launches. The constructor takes all the memory.
+template <Scalar T>
+class BatchLauncher {
+ public:
+  /// For up to `count` matrices at a time.
+  BatchLauncher(Lane& lane, const RoomShape& shape, Index count)
+      : lane_(lane), layout_(lay_out(lane, shape)), verdicts_(lane.take<int>(1 + count)) {
+    // Few enough for a weak GPU to finish well inside a display driver's watchdog.
+    groups_at_once_ =
+        std::max(lane.tuning().batch_entries_a_launch / layout_.entries(), lane.full_grid() / 8);
+    if (layout_.is_local) return;
+    const Index affordable = static_cast<Index>(lane.memory_to_spare() / sizeof(T)) / layout_.entries();
+    groups_at_once_ =
+        std::clamp<Index>(affordable, 1, std::min(lane.full_grid() / 2, ceil_div(count, layout_.teams)));
+    spill_ = lane.take<T>(groups_at_once_ * layout_.entries()).data;
+  }
+
+  /// A few matrices too large for local memory are faster one by one.
+  static bool suits(const Lane& lane, const RoomShape& shape, Index count) {
+    return count >= lane.tuning().batch_least_count_to_spill || lay_out(lane, shape).is_local;
+  }
+
+  /// `op` is how to solve with factors that are given. Without it, A is factored first.
+  template <class Factor, class Swap>
+  void solve_by_lu(Index count, Members<Factor> A, Members<Swap> pivots, Members<T> B, std::optional<Op> op) {
+    launch(Kernel::solve_batch_by_lu, count, as_int(A.rows()), as_int(A.cols()),
+           as_int(B.first.empty() ? 0 : B.cols()), op ? static_cast<int>(*op) : BATCH_FACTORS, A, B,
+           Entries{pivots});
+  }
+
+  void factor_by_qr(Index count, Members<T> A, Members<T> tau) {
+    launch(Kernel::solve_batch_by_qr, count, as_int(A.rows()), as_int(A.cols()), 0, 0, 0, Real<T>(0), A, tau);
+  }
+
+  /// A is tall. If the least singular value of its normalized columns may be under `least_value`, it is left
+  /// alone.
+  void solve_by_qr(Index count, Members<T> A, Members<T> B, bool overdetermined, bool conjugates,
+                   double least_value) {
+    launch(Kernel::solve_batch_by_qr, count, as_int(A.rows()), as_int(A.cols()), as_int(B.cols()),
+           int{overdetermined}, int{conjugates}, static_cast<Real<T>>(least_value), A, B);
+  }
+
+  /// A is tall. U and VT are empty unless they are wanted, and either may lie in A.
+  void decompose(Index count, Members<T> A, Members<Real<T>> values, Members<T> U, Members<T> VT) {
+    launch(Kernel::decompose_batch, count, as_int(A.rows()), as_int(A.cols()),
+           as_int(U.first.empty() ? 0 : U.cols()), int{!VT.first.empty()}, A, U, VT, Entries{values});
+  }
+
+  /// Waits for the device. Empty if all matrices succeeded.
+  std::vector<int> verdicts(Index count) {
+    if (lane_.download<int>(verdicts_.row_range({0, 1})).front() == 0) return {};
+    return lane_.download<int>(verdicts_.row_range({1, 1 + count}));
+  }
+
+ private:
+  struct Layout {
+    Index team = 1;
+    Index teams = 1;
+    Index ld = 1;
+    Index pitch = 0;
+    bool is_local = false;
+
+    Index entries() const { return teams * pitch; }
+  };
+
+  /// A vector, which a kernel takes without a leading dimension.
+  template <class Entry>
+  struct Entries {
+    explicit Entries(Members<Entry> given) : members(given) {}
+    Members<Entry> members;
+  };
+
+  /// The most parts of sums over up to so many columns, as spread_for_sums deals them out, and `rows` more of
+  /// each.
+  static Index parts_of_sums(Index team, Index cols, Index rows) {
+    Index most = 0;
+    for (Index across = 1; across <= std::min<Index>(team, 32) && across < 2 * cols; across *= 2) {
+      const Index width = across == std::min<Index>(team, 32) ? cols : std::min(cols, across);
+      most = std::max(most, (std::min<Index>(team / across, BATCH_MOST_PARTS) + rows) * width);
+    }
+    return most;
+  }
+
+  static Layout lay_out_for(Index team, Index threads, const RoomShape& shape) {
+    const Index offers = (BATCH_PANEL + 2) * BATCH_SEARCHERS(shape.rows, team);
+    const Index scratch = shape.summed_columns == 0
+                              ? offers
+                              : std::max(parts_of_sums(team, shape.summed_columns, 1),
+                                         3 * parts_of_sums(team, shape.summed_pairs, 0));
+    // An odd leading dimension, and rooms that continue its pattern, spread neighbouring threads over the
+    // banks.
+    const Index ld = shape.rows | 1;
+    const Index entries = ld * shape.cols + shape.extra_entries + scratch;
+    return {team, std::max<Index>(threads / team, 1), ld,
+            entries + (team < 16 ? (team * ld - entries) & 15 : 0)};
+  }
+
+  static Layout lay_out(const Lane& lane, const RoomShape& shape) {
+    const DeviceInfo& info = lane.device().info();
+    const Tuning& tuning = lane.tuning();
+    const Index share =
+        shape.summed_pairs > 0 ? tuning.jacobi_entries_a_thread : tuning.batch_entries_a_thread;
+    const auto wanted = std::bit_floor(static_cast<std::uint64_t>(ceil_div(shape.rows * shape.cols, share)));
+    const Index first_team = std::min(static_cast<Index>(wanted), lane.group_size());
+    const Index room =
+        (std::min(info.local_memory, tuning.batch_most_local_bytes) - BATCH_STATIC_BYTES) / Index{sizeof(T)};
+    for (Index team = first_team; team <= std::max(first_team, tuning.batch_least_threads); team *= 2) {
+      Layout layout = lay_out_for(team, tuning.batch_least_threads, shape);
+      layout.is_local = layout.entries() <= room;
+      if (layout.is_local) return layout;
+    }
+    return lay_out_for(first_team, tuning.batch_least_threads, shape);
+  }
+
+  static void append(Launch& launch, Index /*first*/, const auto& value) { launch.append(value); }
+  template <class Entry>
+  static void append(Launch& launch, Index first, const Entries<Entry>& vector) {
+    launch.append(vector.members.data(first));
+    launch.append(vector.members.stride);
+  }
+  template <class Entry>
+  static void append(Launch& launch, Index first, const Members<Entry>& members) {
+    launch.append(reinterpret_cast<const Real<T>*>(members.data(first)));
+    launch.append(members.first.ld);
+    launch.append(members.stride);
+    launch.append(int{members.by_rows});
+  }
+
+  void launch(Kernel kernel, Index count, const auto&... arguments) {
+    ++(layout_.is_local ? lane_.counters().local_batches : lane_.counters().spilled_batches);
+    fill(lane_, verdicts_.row_range({0, 1}), 0);
+    const Range all{0, count};
+    const Index at_once = groups_at_once_ * layout_.teams;
+    for (Range k = all.first(at_once); !k.empty(); k = all.after(k).first(at_once)) {
+      Launch made{kernel, precision_of<T>,
+                  Grid{.x = ceil_div(k.size(), layout_.teams),
+                       .threads = as_int(layout_.team * layout_.teams),
+                       .local_bytes = layout_.is_local ? as_int(layout_.entries() * Index{sizeof(T)}) : 0}};
+      (append(made, k.begin, arguments), ...);
+      for (const Index size : {k.size(), layout_.team, layout_.ld, layout_.pitch}) made.append(as_int(size));
+      made.append(verdicts_.data + 1 + k.begin);
+      made.append(verdicts_.data);
+      made.append(spill_);
+      lane_.launch(made);
+    }
+  }
+
+  Lane& lane_;
+  Layout layout_;
+  Matrix<int> verdicts_;  // whether any matrix has one, and then each matrix's
+  Index groups_at_once_ = 1;
+  T* spill_ = nullptr;
+};
+
+}  // namespace lapwing::device

@@ -1,0 +1,92 @@
+#include "host/execution.hpp"
+
+namespace lapwing {
+namespace {
+
+Execution execute_in_core(const Task& task, Index member) {
+  const auto work = [&](Execution& execution, device::Turn& turn) {
+    GpuRoute route(turn, task.residence);
+    execution.run(route, [&](GpuRoute& on) { return task.bodies.on_gpu(on, member); });
+  };
+  return take_turn(task, device::Ending::waits, std::cref(work));
+}
+
+bool lacks_device_memory(const Execution& execution) {
+  return execution.outcome.status == LAPWING_OUT_OF_MEMORY && !execution.outcome.is_of_host;
+}
+
+/// With the fewest slabs whose memory can be had. Each passes all earlier factors through the device.
+Execution execute_out_of_core(const Task& task, Index member, Execution refusal) {
+  const device::StreamedShape& shape = task.bodies.streamed_shape;
+  const device::DeviceInfo& info = task.gpu->device->info();
+  const std::size_t room =
+      std::min({task.gpu->pool.limit(), std::size_t{info.memory}, std::size_t{info.largest_buffer}});
+  const auto widest =
+      static_cast<Index>(room / element_size(task.precision)) / std::max<Index>(shape.rows, 1);
+  const Index least = task.may_use_cpu ? task.gpu->tuning.streamed_least_width_to_beat_cpu : 1;
+  const Index cols = std::max(shape.cols, shape.sides);
+  for (Index most = std::min(widest, cols); most >= least;) {
+    const Index even = ceil_div(cols, ceil_div(cols, most));
+    const Index width = std::min(most, even < 256 ? even : round_up(even, 32));
+    Execution execution = take_turn(task, device::Ending::waits, [&](Execution& result, device::Turn& turn) {
+      result.remark = text(", out of core in slabs of ", width, " columns");
+      task.bodies.streamed(result, turn, width, member);
+    });
+    if (!lacks_device_memory(execution)) return execution;
+    most = width - ceil_div(width, 10);
+  }
+  return refusal;
+}
+
+Execution execute_on_cpu(const Task& task, Index member) {
+  Execution execution;
+  const auto work = [&] { execution = execute_in_gate(task, member); };
+  const Outcome at_gate = attempt([&] {
+    cpu::pass_gate(task.entries, std::cref(work));
+    return Outcome{};
+  });
+  return at_gate.failed() ? Execution{at_gate} : execution;
+}
+
+}  // namespace
+
+Execution take_turn(const Task& task, device::Ending ending,
+                    const std::function<void(Execution&, device::Turn&)>& work) {
+  const device::DeviceInfo& info = task.gpu->device->info();
+  Execution execution{.outcome = {}, .route = info.id.c_str()};
+  Outcome at_turn = attempt([&]() -> Outcome {
+    if (is_double(task.precision) && !info.has_double) {
+      return {LAPWING_UNSUPPORTED,
+              text(info.id, " (", info.name, ") has no double precision. Use single precision, or \"cpu\"")};
+    }
+    device::Turn turn(*task.gpu, ending);
+    if (Outcome outcome = task.check(*task.gpu->device); outcome.failed()) return outcome;
+    const device::Step step(turn.main(), task.function);
+    work(execution, turn);
+    execution.workspace = task.gpu->pool.taken();
+    return {};
+  });
+  if (at_turn.failed()) execution.outcome = std::move(at_turn);
+  return execution;
+}
+
+Execution execute_in_gate(const Task& task, Index member) {
+  Execution execution;
+  cpu::Route route;
+  execution.run(route, [&](cpu::Route& on) { return task.bodies.on_cpu(on, member); });
+  return execution;
+}
+
+Execution execute(const Task& task, Index member) {
+  if (task.gpu == nullptr) return execute_on_cpu(task, member);
+  Execution on_gpu = execute_in_core(task, member);
+  if (lacks_device_memory(on_gpu) && task.residence == Residence::host && task.bodies.streamed)
+    on_gpu = execute_out_of_core(task, member, std::move(on_gpu));
+  if (!task.may_use_cpu || !on_gpu.is_worth_another_try()) return on_gpu;
+  std::string remark = ", but it cannot take it: " + on_gpu.outcome.message;
+  Execution on_cpu = execute_on_cpu(task, member);
+  on_cpu.remark = std::move(remark);
+  return on_cpu;
+}
+
+}  // namespace lapwing

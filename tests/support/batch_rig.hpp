@@ -1,0 +1,25 @@
+// Calls the batched routines, and gives for each member what Rig gives for one problem.
+#pragma once
+
+#include "support/rig.hpp"
+
+namespace lapwing::test {
+
+using Matrices = std::vector<Dense>;
+
+/// It checks that what lies between the members stays, that a member that is refused stays untouched, and
+/// that the call's status and message are those of the first that failed.
+struct BatchRig {
+  Rig rig;
+  Index gap = 1;  // columns, rows or entries between two members
+
+  std::vector<Solved> getrf(const Matrices& A) const;
+  std::vector<Solved> gesv(const Matrices& A, const Matrices& B) const;
+  /// With one set of factors, all members share it by a stride of 0.
+  std::vector<Computed> getrs(char trans, const std::vector<Solved>& factors, const Matrices& B) const;
+  std::vector<Factored> geqrf(const Matrices& A) const;
+  std::vector<Fitted> gels(char trans, const Matrices& A, const Matrices& B) const;
+  std::vector<Decomposed> gesvd(char jobu, char jobvt, const Matrices& A) const;
+};
+
+}  // namespace lapwing::test
