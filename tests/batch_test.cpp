@@ -25,7 +25,7 @@ class OfBatches : public OnSite {
   std::vector<Shape> shapes() const {
     std::vector<Shape> all{{1, 1}, {2, 2},  {3, 3},   {1, 6},   {7, 1},   {8, 8},
                            {5, 9}, {13, 4}, {17, 17}, {32, 32}, {35, 41}, {300, 6}};
-    if (on_real_gpu() && rig.on_device) all.insert(all.end(), {{64, 64}, {128, 128}, {150, 97}, {4096, 3}});
+    if (on_real_gpu() && rig.on_device) all.insert(all.end(), {{16, 16}, {64, 64}, {65, 65}, {70, 96}, {128, 128}, {128, 33}, {150, 97}, {4096, 3}});
     return all;
   }
 
@@ -53,7 +53,7 @@ class OfBatches : public OnSite {
   void expect_kernels_ran() const {
     if (gpu() == nullptr) return;
     EXPECT_GT(
-        GetParam().has_default_tuning() ? gpu()->counters.local_batches : gpu()->counters.spilled_batches, 0);
+        GetParam().route.ends_with("Small") ? gpu()->counters.spilled_batches : gpu()->counters.local_batches, 0);
   }
 
   Index gap = 1;
@@ -62,7 +62,10 @@ class OfBatches : public OnSite {
 std::vector<Site> batch_sites() {
   std::vector<Site> sites = every_site();
   std::erase_if(
-      sites, [](const Site& site) { return !site.has_default_tuning() && !site.route.ends_with("Small"); });
+      sites, [](const Site& site) { 
+    // PoCL takes several seconds to compile each kernel, so its second form of them runs in two precisions.
+    if (site.route == "openclSmall") return site.precision == Precision::s || site.precision == Precision::z;
+    return site.route.ends_with("Portable") || site.route == "shuffled"; });
   return sites;
 }
 
@@ -78,11 +81,14 @@ TEST_P(Batches, FactorAndSolveByLu) {
       expect_factors(A[i], factors[i]);
     }
     if (m != n) continue;
-    const Matrices B = gaussians(std::ssize(A), n, draw.between(1, 5));
-    const std::vector<Solved> solved = batch().gesv(A, B);
-    for (std::size_t i = 0; i < A.size(); ++i) {
-      expect_factors(A[i], solved[i]);
-      expect_solution(A[i], solved[i].X, B[i]);
+    Matrices B;
+    for (const Index nrhs : {Index{1}, draw.between(2, 5)}) {
+      B = gaussians(std::ssize(A), n, nrhs);
+      const std::vector<Solved> solved = batch().gesv(A, B);
+      for (std::size_t i = 0; i < A.size(); ++i) {
+        expect_factors(A[i], solved[i]);
+        expect_solution(A[i], solved[i].X, B[i]);
+      }
     }
     for (const char trans : {'N', 'T', 'C'}) {
       const std::vector<Computed> each = batch().getrs(trans, factors, B);
@@ -94,6 +100,9 @@ TEST_P(Batches, FactorAndSolveByLu) {
     }
   }
   expect_kernels_ran();
+  if (GetParam().route == "cuda") {
+    EXPECT_GT(gpu()->counters.register_batches, 0);
+  }
 }
 
 TEST_P(Batches, ChooseLapacksPivots) {
@@ -103,8 +112,18 @@ TEST_P(Batches, ChooseLapacksPivots) {
   EXPECT_EQ(found[0].ipiv, (Swaps{1, 2}));
   EXPECT_EQ(found[1].ipiv, (Swaps{2, 2}));
   EXPECT_EQ(found[2], (Solved{singular_at(1), by_rows({{0, 1}, {0, 0}}), {1, 2}, {}}));
-  const Dense ties = with_block(Dense(60, 1, 2), 0, 0, Dense(23, 1, 1));
-  EXPECT_EQ(batch().getrf({ties, ties})[1].ipiv, Swaps{24});
+  // The first of equals goes by where the rows are after the swaps so far, and the last bit tells unequals apart.
+  for (const Index n : {7, 30, 60, 120}) {
+    if (n > 60 && !on_real_gpu()) continue;
+    Dense A = identity(n);
+    A(n - 1, 0) = 4;
+    A(0, 0) = A(n - 1, n - 1) = 0;
+    A(0, 1) = A(n - 2, 1) = 2;
+    A(0, n - 1) = 1;
+    A(n - 3, 2) = 1 + 2 * limit.epsilon;
+    Dense reference = A;
+    EXPECT_EQ(batch().getrf({A, A})[1].ipiv, lapack_getrf(reference)) << n;
+  }
 }
 
 TEST_P(Batches, FactorAndFitByQr) {
@@ -142,15 +161,16 @@ TEST_P(Batches, DecomposeForEveryJob) {
 }
 
 TEST_P(Batches, GiveEachMemberTheVerdictThatItGetsAlone) {
-  for (const auto& [m, n] : {Shape{6, 6}, {11, 5}, {4, 7}}) {
+  for (const auto& [m, n] : {Shape{6, 6}, {11, 5}, {4, 7}, {37, 37}}) {
+    if (n > 30 && !on_real_gpu()) continue;
     gap = m == n ? 0 : 2;
     rig.padding = m == n ? 0 : 1;
     const Matrices A = awkward(m, n);
     Matrices B(A.size());
     std::ranges::transform(A, B.begin(), [&, m = m](const Dense& one) {
-      return draw.rounded(shifted(draw.gaussian(m, 2), std::isfinite(one_norm(one)) ? -unit_shift(one) : 0));
+      return draw.rounded(shifted(draw.gaussian(m, 1), std::isfinite(one_norm(one)) ? -unit_shift(one) : 0));
     });
-    B.back()(1, 1) = NAN;
+    B.back()(1, 0) = NAN;
     const std::vector<Solved> lu = m == n ? batch().gesv(A, B) : batch().getrf(A);
     const std::vector<Factored> qr = batch().geqrf(A);
     const std::vector<Fitted> fits = batch().gels('N', A, B);
@@ -185,6 +205,10 @@ TEST_P(Batches, MeetTheEndsOfTheRange) {
   EXPECT_EQ(found[1].result, overflow);
   EXPECT_EQ(found[2].result, overflow);
   EXPECT_EQ(found[3].X, tiny * identity(2));
+  const std::vector<Solved> by_one = batch().gesv({subnormal, (1 / large) * identity(2), underflowing}, {column(subnormal, 0), Dense(2, 1, large), Dense(2, 1, 1)});
+  EXPECT_EQ(by_one[0].X, column(identity(2), 0));
+  EXPECT_EQ(by_one[1].result, overflow);
+  EXPECT_EQ(by_one[2].result, overflow);
 }
 
 TEST_P(Batches, CheckGivenFactors) {

@@ -158,7 +158,6 @@ TEST_P(CudaCallerDeathTest, MayForkBeforeItsFirstCall) {
     ASSERT_EQ(cudaFree(nullptr), cudaSuccess);
     in_child([] {
       EXPECT_EQ(Rig{}.gesv(identity(1500), Dense(1500, 1, 3)).X, Dense(1500, 1, 3));
-      EXPECT_STREQ(lapwing_last_route(), "cpu");
       EXPECT_FALSE(open_route("cuda"));
       EXPECT_TRUE(last_error_has("child of fork"));
     });

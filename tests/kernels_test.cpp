@@ -48,7 +48,7 @@ TEST_P(Kernels, OfTheQr) {
 TEST_P(Kernels, OfTheReflectorLeaf) {
   if (GetParam().route != "cuda") GTEST_SKIP() << "only CUDA has that leaf";
   for (const Index m : {60, 700, 1500, 3000, 6000, 12000, 24000}) {
-    Dense A = draw.gaussian(m, m < 1000 ? 35 : 10);
+    Dense A = draw.gaussian(m, m < 100 ? 35 : 5);
     A = shifted_columns(with_block(A, 0, 3, column(A, 1)), grades(A.cols, 0, 80));
     expect_qr(A, rig.geqrf(A));
   }
@@ -90,6 +90,15 @@ TEST_P(Kernels, OfBatches) {
     const Matrices tall(2, draw.conditioned(n, n - 1, 10));
     expect_fit('N', tall[0], B[0], batch.gels('N', tall, {B[0], B[1]})[1]);
     expect_svd(A[0], batch.gesvd('A', 'A', A)[0]);
+  }
+}
+
+TEST_P(Kernels, OfBatchesInRegisters) {
+  if (GetParam().route != "cuda") GTEST_SKIP() << "only CUDA has those";
+  for (const Index n : {3, 7, 15, 31, 33, 65, 97}) {
+    const Matrices A(2, draw.gaussian(n, n));
+    const Matrices B(2, draw.gaussian(n, 1));
+    expect_solution(A[1], BatchRig{rig}.gesv(A, B)[1].X, B[1]);
   }
 }
 

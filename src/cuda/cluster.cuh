@@ -60,7 +60,7 @@ class Mailbox {
     while (complete == 0) {
       asm volatile(
           "{ .reg .pred done;\n"
-          "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
+          "  mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], %2;\n"
           "  selp.u32 %0, 1, 0, done; }"
           : "=r"(complete)
           : "r"(local_address(this)), "r"(round & 1)

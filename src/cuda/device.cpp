@@ -119,6 +119,14 @@ class CudaDevice final : public device::Device, public device::Interop {
   void begin_step(const char* name) noexcept override { nvtxRangePushA(name); }
   void end_step() noexcept override { nvtxRangePop(); }
 
+  std::optional<device::StandIn> batch_lu(Precision precision, Index side) override {
+    const auto* shape =
+        std::ranges::find_if(batch_shapes, [&](const BatchShape& each) { return each.order() >= side; });
+    if (shape == std::end(batch_shapes) || !shape->holds(element_size(precision))) return {};
+    return device::StandIn{as_int(shape - batch_shapes), shape->threads(),
+                           shape->threads() / shape->lanes / shape->warps};
+  }
+
   Index leaf_width(LeafKind kind, Precision precision, Index rows) override {
     if (kind != LeafKind::vendor) return queues_->leaves.width(kind, precision, rows);
     return INT32_MAX / 4 / rows;  // cuSOLVER counts its scratch, about one more leaf, in an int

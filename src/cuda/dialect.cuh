@@ -48,7 +48,7 @@ using Index = std::int64_t;
   if (spill == nullptr)                                                \
     work(team, reinterpret_cast<Scalar*>(local_room) + (offset), job); \
   else                                                                 \
-    work(team, spill + Index{group_x()} * (group_entries) + (offset), job)
+    team.is_spilled = true, work(team, spill + Index{group_x()} * (group_entries) + (offset), job)
 
 // For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.
 #define MOST_POLLS (Index{1} << 24)

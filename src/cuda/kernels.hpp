@@ -23,11 +23,27 @@ struct ReflectorShape {
 /// The first that holds the rows is the fastest.
 constexpr ReflectorShape reflector_shapes[] = {{8, 32}, {8, 64}, {8, 128}, {4, 128}};
 
+/// Of the LU that holds a member of a batch in registers.
+struct BatchShape {
+  int lanes;
+  int rows_a_lane;
+  int warps;  // for one matrix
+
+  constexpr int order() const { return lanes * rows_a_lane; }
+  constexpr int threads() const { return warps == 1 ? 64 : warps * lanes; }
+  constexpr bool holds(std::size_t element_size) const {
+    return static_cast<std::size_t>(rows_a_lane * order() / warps) * element_size <= 576;
+  }
+};
+constexpr BatchShape batch_shapes[] = {{4, 1, 1},  {8, 1, 1},  {16, 1, 1}, {32, 1, 1},
+                                       {32, 2, 4}, {32, 3, 8}, {32, 4, 8}};
+
 struct Kernels {
   std::array<const void*, std::size(device::kernel_names)> portable;
   /// For 1, 2, 4 and 8 rows a thread. Blocks have from `leaf_most_columns` to `leaf_most_threads` threads.
   std::array<const void*, 4> register_leaf;
   std::array<const void*, std::size(reflector_shapes)> reflector_leaf;
+  std::array<const void*, std::size(batch_shapes)> register_batch;
   /// Otherwise a Hopper card runs older code, in which the kernel for its tensor cores is empty.
   bool are_built_for_hopper;
 };

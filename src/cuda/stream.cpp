@@ -39,7 +39,10 @@ void Stream::launch(const device::Launch& launch) {
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;
   cooperative.val.cooperative = 1;
-  const void* const function = kernels(launch.precision).portable[kernel];
+  const Kernels& compiled = kernels(launch.precision);
+  const void* const function =
+      launch.grid.stand_in < 0 ? compiled.portable[kernel]
+                               : compiled.register_batch.at(static_cast<std::size_t>(launch.grid.stand_in));
   if (launch.grid.local_bytes > 0) allow_all_local_memory(function);
   const cudaLaunchConfig_t config{
       grid,          group,        static_cast<std::size_t>(launch.grid.local_bytes),

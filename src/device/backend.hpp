@@ -52,6 +52,14 @@ struct Grid {
   int threads = 0;        // for a kernel with a group size of its own
   bool together = false;  // all groups must run at once, so there is at most one for each unit
   int local_bytes = 0;    // for a BATCH_KERNEL
+  int stand_in = -1;      // the plug-in's own kernel to run in its place, as a StandIn numbers it
+};
+
+/// A plug-in's own kernel for a batch, with the portable one's arguments and results.
+struct StandIn {
+  int number = -1;
+  int threads = 0;
+  int members = 0;  // of a group
 };
 
 struct Launch {
@@ -220,6 +228,9 @@ class Device {
   /// Names the work between the two for a profiler. Steps nest.
   virtual void begin_step(const char* /*name*/) noexcept {}
   virtual void end_step() noexcept {}
+
+  /// For factoring matrices with no side longer than this, and solving for at most one column.
+  virtual std::optional<StandIn> batch_lu(Precision /*precision*/, Index /*side*/) { return {}; }
 
   /// The most columns of a leaf with this many rows: 0 if there is no such leaf.
   virtual Index leaf_width(LeafKind /*kind*/, Precision /*precision*/, Index /*rows*/) { return 0; }

@@ -28,10 +28,16 @@ struct RoomShape {
   Index extra_entries = 0;
   Index summed_columns = 0;
   Index summed_pairs = 0;
+  Index side_for_stand_in = 0;  // 0 unless Device::batch_lu may serve
 };
 
-inline RoomShape room_for_lu(Index rows, Index cols, Index sides) {
-  return {rows, cols + sides, std::min(rows, cols)};
+inline RoomShape room_for_lu(Index rows, Index cols, Index sides, bool factors) {
+  return {.rows = rows,
+          .cols = cols + sides,
+          .extra_entries = std::min(rows, cols),
+          .side_for_stand_in = factors && sides <= 1 && 4 * std::min(rows, cols) >= std::max(rows, cols)
+                                   ? std::max(rows, cols)
+                                   : 0};
 }
 
 inline RoomShape room_for_qr(Index rows, Index cols, Index sides) {
@@ -52,7 +58,8 @@ class BatchLauncher {
       : lane_(lane), layout_(lay_out(lane, shape)), verdicts_(lane.take<int>(1 + count)) {
     // Few enough for a weak GPU to finish well inside a display driver's watchdog.
     groups_at_once_ =
-        std::max(lane.tuning().batch_entries_a_launch / layout_.entries(), lane.full_grid() / 8);
+        std::max(lane.tuning().batch_entries_a_launch / (layout_.teams * shape.rows * shape.cols),
+                 lane.full_grid() / 8);
     if (layout_.is_local) return;
     const Index affordable = static_cast<Index>(lane.memory_to_spare() / sizeof(T)) / layout_.entries();
     groups_at_once_ =
@@ -104,6 +111,7 @@ class BatchLauncher {
     Index ld = 1;
     Index pitch = 0;
     bool is_local = false;
+    int stand_in = -1;
 
     Index entries() const { return teams * pitch; }
   };
@@ -117,7 +125,8 @@ class BatchLauncher {
 
   /// The most parts of sums over up to so many columns, as spread_for_sums deals them out, and `rows` more of
   /// each.
-  static Index parts_of_sums(Index team, Index cols, Index rows) {
+  static Index parts_of_sums(Index team, Index cols, Index rows, bool is_local) {
+    if (!is_local) return (BATCH_MOST_PARTS + rows) * cols;
     Index most = 0;
     for (Index across = 1; across <= std::min<Index>(team, 32) && across < 2 * cols; across *= 2) {
       const Index width = across == std::min<Index>(team, 32) ? cols : std::min(cols, across);
@@ -126,35 +135,40 @@ class BatchLauncher {
     return most;
   }
 
-  static Layout lay_out_for(Index team, Index threads, const RoomShape& shape) {
+  static Layout lay_out_for(Index team, Index threads, const RoomShape& shape, bool is_local) {
     const Index offers = (BATCH_PANEL + 2) * BATCH_SEARCHERS(shape.rows, team);
     const Index scratch = shape.summed_columns == 0
                               ? offers
-                              : std::max(parts_of_sums(team, shape.summed_columns, 1),
-                                         3 * parts_of_sums(team, shape.summed_pairs, 0));
+                              : std::max(parts_of_sums(team, shape.summed_columns, 1, is_local),
+                                         3 * parts_of_sums(team, shape.summed_pairs, 0, is_local));
     // An odd leading dimension, and rooms that continue its pattern, spread neighbouring threads over the
     // banks.
-    const Index ld = shape.rows | 1;
+    const Index ld = is_local ? shape.rows | 1 : round_up(shape.rows, 4);
     const Index entries = ld * shape.cols + shape.extra_entries + scratch;
     return {team, std::max<Index>(threads / team, 1), ld,
-            entries + (team < 16 ? (team * ld - entries) & 15 : 0)};
+            entries + (team < 16 ? (team * ld - entries) & 15 : 0), is_local};
   }
 
   static Layout lay_out(const Lane& lane, const RoomShape& shape) {
     const DeviceInfo& info = lane.device().info();
     const Tuning& tuning = lane.tuning();
-    const Index share =
-        shape.summed_pairs > 0 ? tuning.jacobi_entries_a_thread : tuning.batch_entries_a_thread;
-    const auto wanted = std::bit_floor(static_cast<std::uint64_t>(ceil_div(shape.rows * shape.cols, share)));
+    if (shape.side_for_stand_in > 0 && tuning.register_batch) {
+      if (const auto own = lane.device().batch_lu(precision_of<T>, shape.side_for_stand_in))
+        return {.team = own->threads / own->members,
+                .teams = own->members,
+                .is_local = true,
+                .stand_in = own->number};
+    }
+    const auto wanted = std::bit_floor(
+        static_cast<std::uint64_t>(ceil_div(shape.rows * shape.cols, tuning.batch_entries_a_thread)));
     const Index first_team = std::min(static_cast<Index>(wanted), lane.group_size());
     const Index room =
         (std::min(info.local_memory, tuning.batch_most_local_bytes) - BATCH_STATIC_BYTES) / Index{sizeof(T)};
     for (Index team = first_team; team <= std::max(first_team, tuning.batch_least_threads); team *= 2) {
-      Layout layout = lay_out_for(team, tuning.batch_least_threads, shape);
-      layout.is_local = layout.entries() <= room;
-      if (layout.is_local) return layout;
+      const Layout layout = lay_out_for(team, tuning.batch_least_threads, shape, true);
+      if (layout.entries() <= room) return layout;
     }
-    return lay_out_for(first_team, tuning.batch_least_threads, shape);
+    return lay_out_for(first_team, tuning.batch_least_threads, shape, false);
   }
 
   static void append(Launch& launch, Index /*first*/, const auto& value) { launch.append(value); }
@@ -172,7 +186,10 @@ class BatchLauncher {
   }
 
   void launch(Kernel kernel, Index count, const auto&... arguments) {
-    ++(layout_.is_local ? lane_.counters().local_batches : lane_.counters().spilled_batches);
+    Counters& counters = lane_.counters();
+    ++(layout_.stand_in >= 0 ? counters.register_batches
+       : layout_.is_local    ? counters.local_batches
+                             : counters.spilled_batches);
     fill(lane_, verdicts_.row_range({0, 1}), 0);
     const Range all{0, count};
     const Index at_once = groups_at_once_ * layout_.teams;
@@ -180,7 +197,8 @@ class BatchLauncher {
       Launch made{kernel, precision_of<T>,
                   Grid{.x = ceil_div(k.size(), layout_.teams),
                        .threads = as_int(layout_.team * layout_.teams),
-                       .local_bytes = layout_.is_local ? as_int(layout_.entries() * Index{sizeof(T)}) : 0}};
+                       .local_bytes = layout_.is_local ? as_int(layout_.entries() * Index{sizeof(T)}) : 0,
+                       .stand_in = layout_.stand_in}};
       (append(made, k.begin, arguments), ...);
       for (const Index size : {k.size(), layout_.team, layout_.ld, layout_.pitch}) made.append(as_int(size));
       made.append(verdicts_.data + 1 + k.begin);

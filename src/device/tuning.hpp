@@ -89,8 +89,8 @@ struct Tuning {
   Index streamed_least_width_to_beat_cpu = 128;
 
   Index batch_least_threads = 64;  // of a group, and at most BATCH_MOST_TEAMS
-  Index batch_entries_a_thread = 16;
-  Index jacobi_entries_a_thread = 32;
+  Index batch_entries_a_thread = 32;
+  bool register_batch = true;
   Index batch_most_local_bytes = INT32_MAX;
   Index batch_least_count_to_spill = 16;
   Index batch_entries_a_launch = Index{1} << 25;
@@ -111,6 +111,7 @@ struct Counters {
   Index cholesky_refusals = 0;
   Index slabs = 0;
   Index streamed_slabs = 0;
+  Index register_batches = 0;
   Index local_batches = 0;
   Index spilled_batches = 0;
   Index carried_transfers = 0;

@@ -43,7 +43,7 @@ typedef long Index;
 #define ROOM __global
 #define ROOM_PARAMETERS ARRAY(Scalar, spill)
 #define IN_ROOM(work, team, group_entries, offset, job) \
-  work(team, &AT(spill, (Index)group_x() * (group_entries) + (offset)), job)
+  team.is_spilled = true, work(team, &AT(spill, (Index)group_x() * (group_entries) + (offset)), job)
 #endif
 
 // For groups that wait for each other. A wait of some seconds is a fault, and must not end in a wrong answer.

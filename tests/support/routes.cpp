@@ -59,10 +59,11 @@ ContextHandle open_route(const std::string& name) {
     tuning.streamed_block_width = 8;
     tuning.streamed_least_width_to_beat_cpu = 4;
     tuning.batch_most_local_bytes = 0;
+    tuning.register_batch = false;
     tuning.batch_least_count_to_spill = 2;
   }
   if (portable || name.ends_with("Vendor")) tuning.register_leaf = false;
-  if (name.ends_with("Vendor")) tuning.cholesky_leaf = tuning.groups_wait = false;
+  if (name.ends_with("Vendor")) tuning.cholesky_leaf = tuning.groups_wait = tuning.register_batch = false;
   if (portable) tuning.vendor_leaf = tuning.vendor_gemm = tuning.groups_wait = tuning.tensor_cores = false;
   if (name == "openclSmall" || name == "cudaPortable")
     tuning.large_products.fill(device::Multiplier::large_patches);

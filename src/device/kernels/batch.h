@@ -15,8 +15,9 @@ typedef struct {
   int teams;  // in the group
   int first;  // the group's first matrix
   int count;
-  int ld;     // of all matrices in a room
-  int pitch;  // from room to room
+  int ld;           // of all matrices in a room
+  int pitch;        // from room to room
+  bool is_spilled;  // to workspace
   /// For each team, what is known before its results are stored, and then whether they were finite.
   LOCAL_POINTER int* verdicts;
 } Team;
@@ -25,10 +26,10 @@ typedef struct {
   int count, int team_size, int ld, int pitch, ARRAY(int, verdicts), ARRAY(int, any_failed), ROOM_PARAMETERS
 
 /// Runs `work(team, room, job)` and gives out the verdicts. The first matrix's room is the first.
-#define RUN_BATCH(work, job)                                       \
-  LOCAL int found[2 * BATCH_MOST_TEAMS];                           \
-  const Team team = join_team(count, team_size, ld, pitch, found); \
-  IN_ROOM(work, team, team.teams* pitch, team.slot* pitch, job);   \
+#define RUN_BATCH(work, job)                                     \
+  LOCAL int found[2 * BATCH_MOST_TEAMS];                         \
+  Team team = join_team(count, team_size, ld, pitch, found);     \
+  IN_ROOM(work, team, team.teams* pitch, team.slot* pitch, job); \
   give_verdict(team, &AT(verdicts, 0), &AT(any_failed, 0))
 
 FUNCTION Team join_team(int count, int size, int ld, int pitch, LOCAL_POINTER int* verdicts) {
@@ -42,6 +43,7 @@ FUNCTION Team join_team(int count, int size, int ld, int pitch, LOCAL_POINTER in
   team.count = count;
   team.ld = ld;
   team.pitch = pitch;
+  team.is_spilled = false;
   team.verdicts = verdicts;
   if (team.lane == 0) verdicts[team.slot] = verdicts[BATCH_MOST_TEAMS + team.slot] = 0;
   group_barrier();
@@ -63,7 +65,8 @@ FUNCTION void give_verdict(Team team, GLOBAL int* verdicts, GLOBAL int* any_fail
 
 #define FOR_EACH_LANE(i, begin, end) for (int i = (begin) + team.lane; i < (end); i += team.size)
 
-/// A team's threads as a grid. Neighbours take neighbouring columns, which lie in different banks.
+/// A team's threads as a grid. Neighbours take neighbouring columns, which lie in different banks, or in
+/// workspace neighbouring rows.
 typedef struct {
   int column;
   int across;
@@ -74,6 +77,13 @@ typedef struct {
 FUNCTION Spread spread_over(Team team, int cols) {
   const int log_across = 32 - leading_zeros(min(max(cols, 1), min(team.size, 32)) - 1);
   Spread spread;
+  if (team.is_spilled) {
+    spread.down = min(team.size, BATCH_MOST_PARTS);
+    spread.across = max(team.size / BATCH_MOST_PARTS, 1);
+    spread.row = team.lane % BATCH_MOST_PARTS;
+    spread.column = team.lane / BATCH_MOST_PARTS;
+    return spread;
+  }
   spread.across = 1 << log_across;
   spread.column = team.lane & (spread.across - 1);
   spread.row = team.lane >> log_across;

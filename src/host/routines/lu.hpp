@@ -83,7 +83,7 @@ Outcome run_lu(Call& call, const Operand<T>& matrix, const Operand<Pivot>& swaps
   const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
     return run_small_batch<T>(
         route, tally,
-        {device::room_for_lu(matrix.rows(), matrix.cols(), nrhs), matrix.parameter, sides.parameter},
+        {device::room_for_lu(matrix.rows(), matrix.cols(), nrhs, true), matrix.parameter, sides.parameter},
         [](auto& kernels, auto... arrays) { kernels.solve_by_lu(arrays..., std::nullopt); },
         StagedMembers(matrix, Use::changed), StagedMembers(swaps, Use::written),
         StagedMembers(sides, Use::changed));

@@ -139,7 +139,7 @@ lapwing_status getrs(const Entry& entry, char trans, Index n, Index nrhs, const 
     };
     const auto in_kernel = [&](GpuRoute& route, Tally& tally) {
       return run_small_batch<T>(
-          route, tally, {device::room_for_lu(n, n, nrhs), factors.parameter, sides.parameter},
+          route, tally, {device::room_for_lu(n, n, nrhs, false), factors.parameter, sides.parameter},
           [&](auto& kernels, auto... arrays) { kernels.solve_by_lu(arrays..., op); },
           StagedMembers(factors, Use::read), StagedMembers(swaps, Use::read),
           StagedMembers(sides, Use::changed));

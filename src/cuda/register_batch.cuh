@@ -1,0 +1,283 @@
+// solve_batch_by_lu with each matrix in registers, for factors and at most one right-hand side. A lane holds
+// a few rows of its warp's columns, so a pivot's search and its row never leave a warp, and warps pass only
+// multipliers. Rows change their label in place of moving.
+
+template <int lanes>
+FUNCTION unsigned largest_among(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  constexpr bool in_one_step = lanes == 32;
+  if (in_one_step) value = __reduce_max_sync(~0U, value);
+#else
+  constexpr bool in_one_step = false;
+#endif
+  UNROLL
+  for (int apart = in_one_step ? 0 : lanes / 2; apart > 0; apart /= 2) value = max(value, __shfl_xor_sync(~0U, value, apart));
+  return value;
+}
+
+template <int lanes>
+FUNCTION Scalar from_lane(Scalar x, int lane) {
+  return make_scalar(__shfl_sync(~0U, real_part(x), lane, lanes),
+                     __shfl_sync(~0U, imag_part(x), lane, lanes));
+}
+
+template <int shape>
+class HeldMatrix {
+  static constexpr int lanes = batch_shapes[shape].lanes;
+  static constexpr int held = batch_shapes[shape].rows_a_lane;
+  static constexpr int warps = batch_shapes[shape].warps;
+  static constexpr int slots = lanes * held / warps;  // slot s has column s * warps + warp
+
+ public:
+  static constexpr int threads = batch_shapes[shape].threads();
+  static constexpr bool fits = batch_shapes[shape].holds(sizeof(Scalar));
+
+  /// Two rounds of it, so that one barrier a step is enough.
+  struct Exchange {
+    Scalar column[2][held][lanes];
+    unsigned pivot[2];
+    unsigned verdicts[warps];
+  };
+
+  FUNCTION HeldMatrix(const SmallLu& job, int count, Exchange& exchange)
+      : job_(job),
+        exchange_(exchange),
+        lane_(local_id() % lanes),
+        warp_(warps == 1 ? 0 : local_id() / lanes),
+        number_(group_x() * (threads / lanes / warps) + local_id() / lanes / warps),
+        is_live_(number_ < count) {
+    number_ = min(number_, count - 1);
+  }
+
+  FUNCTION void load() {
+    bool is_ordinary = true;
+    Real largest_side = 0;
+    UNROLL
+    for (int r = 0; r < held; ++r) {
+      place_[r] = r * lanes + lane_;
+      const bool exists = place_[r] < job_.rows;
+      const Real* entry = row_of(job_.a, place_[r]) + warp_ * column_step();
+      UNROLL
+      for (int s = 0; s < slots; ++s, entry += warps * column_step())
+        a_[r][s] = exists && s * warps + warp_ < job_.cols ? make_scalar(entry[0], entry[IS_COMPLEX]) : ZERO;
+      const Real* side = row_of(job_.b, place_[r]);
+      b_[r] = exists && job_.sides > 0 ? make_scalar(side[0], side[IS_COMPLEX]) : ZERO;
+      largest_side = fmax(largest_side, largest_part(b_[r]));
+      if (!(pivot_size(b_[r]) < SAFE_MOST)) judge(is_finite(b_[r]) ? VERDICT_REDO : VERDICT_B_NOT_FINITE);
+    }
+    for_each_entry([&](Scalar x) { is_ordinary &= pivot_size(x) < SAFE_MOST; });
+    if (!is_ordinary)
+      for_each_entry([&](Scalar x) { judge(is_finite(x) ? VERDICT_REDO : VERDICT_A_NOT_FINITE); });
+    if (job_.sides > 0 && largest_among<lanes>(largest_side >= SAFE_LEAST ? 2
+                                               : largest_side > 0         ? 1
+                                                                          : 0) == 1)
+      judge(VERDICT_REDO);
+  }
+
+  FUNCTION void factor() {
+    const int order = min(job_.rows, job_.cols);
+    UNROLL
+    for (int s = 0; s < slots; ++s) {
+      for (int owner = 0; owner < warps && s * warps + owner < order; ++owner) {
+        const int k = s * warps + owner;
+        Scalar multipliers[held];
+        unsigned pivot = 0;
+        if (warp_ == owner) pivot = choose_pivot(k, s, multipliers);
+        pass_around(k, owner, multipliers, pivot);
+        const int from = static_cast<int>(pivot >> 8);
+        UNROLL
+        for (int r = 0; r < held; ++r) {
+          if (k == r * lanes + lane_) pivots_[r] = from;
+          place_[r] = place_[r] == from ? k : place_[r] == k ? from : place_[r];
+        }
+        eliminate<0>(s, warp_ > owner, static_cast<int>(pivot >> 5 & 7), static_cast<int>(pivot & 31), multipliers);
+      }
+    }
+  }
+
+  FUNCTION void substitute_back() {
+    if (job_.sides == 0) return;
+    if (warps > 1) __syncthreads();
+    UNROLL
+    for (int s = slots - 1; s >= 0; --s) {
+      for (int owner = min(warps, job_.cols - s * warps) - 1; owner >= 0; --owner) {
+        const int k = s * warps + owner;
+        Scalar column[held];
+        unsigned source = 0;
+        UNROLL
+        for (int r = 0; r < held; ++r) column[r] = a_[r][s];
+        pass_around(k, owner, column, source);
+        Scalar rest = ZERO, diagonal = ONE;
+        UNROLL
+        for (int r = 0; r < held; ++r) {
+          if (place_[r] == k) rest = b_[r], diagonal = column[r], source = static_cast<unsigned>(lane_);
+        }
+        const Scalar x =
+            from_lane<lanes>(divided(rest, diagonal), static_cast<int>(largest_among<lanes>(source)));
+        UNROLL
+        for (int r = 0; r < held; ++r)
+          b_[r] = place_[r] == k ? x : place_[r] < k ? minus_product(b_[r], column[r], x) : b_[r];
+      }
+    }
+  }
+
+  FUNCTION void store(int* verdicts, int* any_failed) {
+    // A zero pivot is sure only if no product or quotient can have underflowed.
+    agree();
+    if (verdict_ > 0 && verdict_ < VERDICT_OVERFLOW) {
+      for_each_entry([&](Scalar x) { lost_entry_ |= !is_zero(x) && largest_part(x) < 4 * REAL_ROOT_OF_MIN; });
+      if (lost_entry_) judge(VERDICT_REDO);
+    }
+    agree();
+    const bool stores = is_live_ && verdict_ < VERDICT_REDO,
+               stores_side = stores && verdict_ == 0 && job_.sides > 0;
+    bool finite = true;
+    const auto put = [&](Real* place, Scalar x) {
+      place[0] = real_part(x);
+      if (IS_COMPLEX) place[1] = imag_part(x);
+      finite &= is_finite(x);
+    };
+    UNROLL
+    for (int r = 0; r < held; ++r) {
+      if (!stores || place_[r] >= job_.rows) continue;
+      Real* entry = row_of(job_.a, place_[r]) + warp_ * column_step();
+      UNROLL
+      for (int s = 0; s < slots; ++s, entry += warps * column_step()) {
+        if (s * warps + warp_ < job_.cols) put(entry, a_[r][s]);
+      }
+      if (warp_ == 0 && stores_side) put(row_of(job_.b, place_[r]), b_[r]);
+      if (warp_ == 0 && r * lanes + lane_ < job_.cols)
+        job_.pivots[number_ * job_.pivots_stride + r * lanes + lane_] = pivots_[r] + 1;
+    }
+    if (!finite) judge(VERDICT_OVERFLOW);
+    agree();
+    if (!is_live_ || lane_ != 0 || warp_ != 0) return;
+    verdicts[number_] = static_cast<int>(verdict_);
+    if (verdict_ != 0) atomicMax(any_failed, 1);
+  }
+
+ private:
+  FUNCTION Real* row_of(Members members, int i) const {
+    return address_of(members, number_, members.by_rows ? 0 : i, members.by_rows ? i : 0);
+  }
+  FUNCTION Index column_step() const { return (IS_COMPLEX + 1) * (job_.a.by_rows ? 1 : job_.a.ld); }
+  FUNCTION void judge(unsigned verdict) { verdict_ = max(verdict_, verdict); }
+
+  template <class Action>
+  FUNCTION void for_each_entry(const Action& action) const {
+    UNROLL
+    for (int entry = 0; entry < held * slots; ++entry) action(a_[entry / slots][entry % slots]);
+  }
+
+  /// All the matrix's threads get the largest verdict.
+  FUNCTION void agree() {
+    verdict_ = largest_among<lanes>(verdict_);
+    if constexpr (warps > 1) {
+      __syncthreads();
+      if (lane_ == 0) exchange_.verdicts[warp_] = verdict_;
+      __syncthreads();
+      verdict_ = largest_among<lanes>(exchange_.verdicts[lane_ % warps]);
+    }
+  }
+
+  FUNCTION void pass_around(int k, int owner, Scalar (&column)[held], unsigned& pivot) {
+    if constexpr (warps > 1) {
+      if (warp_ == owner) {
+        UNROLL
+        for (int r = 0; r < held; ++r) exchange_.column[k & 1][r][lane_] = column[r];
+        if (lane_ == 0) exchange_.pivot[k & 1] = pivot;
+      }
+      __syncthreads();
+      UNROLL
+      for (int r = 0; r < held; ++r) column[r] = exchange_.column[k & 1][r][lane_];
+      pivot = exchange_.pivot[k & 1];
+    }
+  }
+
+  /// Gives the pivot row's label, its index in its lane, and that lane, from bits 8, 5 and 0 on. Finished
+  /// rows get a multiplier of 0.
+  FUNCTION unsigned choose_pivot(int k, int s, Scalar (&multipliers)[held]) {
+    // The bits of a size are in its order, and those of a NaN come last.
+    unsigned long long largest = 0;
+    unsigned best = ~0U;
+    Scalar entry = ZERO;
+    UNROLL
+    for (int r = 0; r < held; ++r) {
+      const Real size = fabs(pivot_size(a_[r][s]));
+      const unsigned long long bits =
+          IS_DOUBLE ? __double_as_longlong(size)
+                    : static_cast<long long>(__float_as_uint(static_cast<float>(size))) << 32;
+      const auto name = static_cast<unsigned>(place_[r] << 8 | r << 5 | lane_);
+      if (place_[r] >= k && place_[r] < job_.rows && (bits > largest || (bits == largest && name < best)))
+        largest = bits, best = name, entry = a_[r][s];
+    }
+    const auto high = static_cast<unsigned>(largest >> 32), low = static_cast<unsigned>(largest);
+    bool leads = high == largest_among<lanes>(high);
+    if (IS_DOUBLE) leads &= low == largest_among<lanes>(leads ? low : 0);
+    const unsigned winner = ~largest_among<lanes>(leads ? ~best : 0);
+    const Scalar pivot = from_lane<lanes>(entry, static_cast<int>(winner & 31));
+
+    if (pivot_size(pivot) < SAFE_LEAST) judge(is_zero(pivot) ? VERDICT_SINGULAR(k + 1) : VERDICT_REDO);
+    const bool inverts = is_safe_to_invert(pivot);
+    const Scalar inverse = divided(ONE, inverts ? pivot : ONE);
+    UNROLL
+    for (int r = 0; r < held; ++r) {
+      const Scalar x = a_[r][s];
+      const bool is_below = place_[r] >= k && place_[r] != static_cast<int>(winner >> 8) && !is_zero(x);
+      Scalar quotient = divided_by_inverse(x, pivot, inverse);
+      if (!inverts && is_below) quotient = divided(x, pivot);
+      lost_entry_ |= is_below && is_zero(quotient);
+      multipliers[r] = is_below ? quotient : ZERO;
+      if (is_below) a_[r][s] = quotient;
+    }
+    return winner;
+  }
+
+  /// Registers cannot be indexed, but all lanes take the same branch.
+  template <int pivot_r>
+  FUNCTION void eliminate(int s, bool includes_own_slot, int wanted_r, int pivot_lane, const Scalar (&multipliers)[held]) {
+    if constexpr (pivot_r + 1 < held) {
+      if (wanted_r > pivot_r) return eliminate<pivot_r + 1>(s, includes_own_slot, wanted_r, pivot_lane, multipliers);
+    }
+    UNROLL
+    for (int later = s; later < slots; ++later) {
+      if (later == s && !includes_own_slot) continue;
+      const Scalar u = from_lane<lanes>(a_[pivot_r][later], pivot_lane);
+      UNROLL
+      for (int r = 0; r < held; ++r) a_[r][later] = minus_product(a_[r][later], multipliers[r], u);
+    }
+    if (job_.sides == 0) return;
+    const Scalar u = from_lane<lanes>(b_[pivot_r], pivot_lane);
+    UNROLL
+    for (int r = 0; r < held; ++r) b_[r] = minus_product(b_[r], multipliers[r], u);
+  }
+
+  const SmallLu& job_;
+  Exchange& exchange_;
+  int lane_;
+  int warp_;
+  int number_;
+  bool is_live_;  // else it repeats the last matrix
+  unsigned verdict_ = 0;
+  bool lost_entry_ = false;
+  Scalar a_[held][slots];
+  Scalar b_[held];
+  int place_[held];  // the row's label
+  int pivots_[held];
+};
+
+/// It takes the portable kernel's arguments.
+template <int shape>
+KERNEL_OF(HeldMatrix<shape>::threads, 1)
+register_batch(int rows, int cols, int sides, int op, MEMBERS(a), MEMBERS(b), ARRAY(int, pivots),
+               Index pivots_stride, BATCH_PARAMETERS) {
+  if constexpr (HeldMatrix<shape>::fits) {
+    __shared__ typename HeldMatrix<shape>::Exchange exchange;
+    const SmallLu job = {rows, cols, sides, op, MEMBERS_OF(a), MEMBERS_OF(b), pivots, pivots_stride};
+    HeldMatrix<shape> matrix(job, count, exchange);
+    matrix.load();
+    matrix.factor();
+    matrix.substitute_back();
+    matrix.store(verdicts, any_failed);
+  }
+}
