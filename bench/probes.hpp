@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -21,7 +22,10 @@ inline std::size_t as_size(Index count) { return static_cast<std::size_t>(count)
 /// Gaussian, and the same for the same size.
 template <Scalar T>
 Vector<T> probe(Index size) {
-  const Array drawn = gaussian(precision_of<Wide<T>>, size, 1, Use::in, 99);
+  // Seeding a generator takes longer than the check of a small matrix.
+  thread_local std::map<Index, Array> known;
+  Array& drawn = known[size];
+  if (drawn.rows() != size) drawn = gaussian(precision_of<Wide<T>>, size, 1, Use::in, 99);
   return {drawn.data<Wide<T>>(), drawn.data<Wide<T>>() + size};
 }
 
@@ -88,11 +92,7 @@ Vector<T> times(const Array& A, const Vector<T>& x, Part part = Part::whole) {
 /// What `measure(j)` gives for each column of A.
 template <class Measure>
 auto by_column(const Array& A, const Measure& measure) {
-  std::vector<decltype(measure(Index{}))> results(as_size(A.cols()));
-  in_parallel(A.cols(), ceil_div(Index{1} << 16, A.ld()), [&](Index begin, Index end) {
-    for (Index j = begin; j < end; ++j) results[as_size(j)] = measure(j);
-  });
-  return results;
+  return measure_each(A.cols(), ceil_div(Index{1} << 16, A.ld()), measure);
 }
 
 /// A^H y.
