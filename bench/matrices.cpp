@@ -95,7 +95,7 @@ void repeat_columns(Array& A) {
 }
 
 template <class R>
-void fill_gaussian(Array& A, unsigned seed) {
+void fill_with_normals(Array& A, unsigned seed) {
   constexpr Index step = Index{1} << 16;
   in_parallel(static_cast<Index>(A.bytes() / sizeof(R)), step, [&](Index begin, Index end) {
     std::seed_seq seeds{Index{seed}, begin / step};
@@ -107,9 +107,13 @@ void fill_gaussian(Array& A, unsigned seed) {
 
 }  // namespace
 
+void fill_gaussian(Array& A, Precision precision, unsigned seed) {
+  (is_double(precision) ? fill_with_normals<double> : fill_with_normals<float>)(A, seed);
+}
+
 Array gaussian(Precision precision, Index rows, Index cols, Use use, unsigned seed) {
   Array A(rows, cols, element_size(precision), use);
-  (is_double(precision) ? fill_gaussian<double> : fill_gaussian<float>)(A, seed);
+  fill_gaussian(A, precision, seed);
   return A;
 }
 
