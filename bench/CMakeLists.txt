@@ -25,7 +25,7 @@ target_link_libraries(lapwing-bench PRIVATE lapwing::lapwing lapwing_backend ben
 lapwing_install_program(lapwing-bench)
 
 if(lapwing_has_cuda)
-  lapwing_add_plugin(lapwing_cusolver_peer cusolver_peer.cpp)
+  lapwing_add_plugin(lapwing_cusolver_peer batched_peer.cpp cusolver_peer.cpp)
   target_link_libraries(lapwing_cusolver_peer PRIVATE lapwing_backend lapwing_bench_threads CUDA::cudart_static
                         CUDA::cublas CUDA::cusolver)
 endif()

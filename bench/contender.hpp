@@ -24,7 +24,7 @@ class Contender {
 /// All take `input` by reference.
 std::unique_ptr<Contender> make_lapwing(lapwing_context* ctx, const Case& problem, const Arrays& input);
 std::unique_ptr<Contender> make_cpu_peer(const Case& problem, const Arrays& input);
-std::string describe_cpu_peer();
+std::string describe_cpu_peer(bool batched);
 
 /// A module of its own, so that the benchmark also starts where there is no CUDA.
 struct CusolverPeer {
@@ -33,6 +33,8 @@ struct CusolverPeer {
   std::unique_ptr<Contender> (*make)(int device, const Case& problem, const Arrays& input);
   /// Null unless the routine is gesvd.
   std::unique_ptr<Contender> (*make_gesvdp)(int device, const Case& problem, const Arrays& input);
+  /// For a batch: cuSOLVER for gesvd, and cuBLAS for the rest. Null for a shape that they do not take.
+  std::unique_ptr<Contender> (*make_batched)(int device, const Case& problem, const Arrays& input);
 };
 
 }  // namespace lapwing::bench

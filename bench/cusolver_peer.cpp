@@ -1,47 +1,15 @@
 // cuSOLVER, by its 64-bit interface where it has one. From host pointers, it is timed with cudaMemcpy in and
 // out.
-#include <cublas_v2.h>
-#include <cuda_runtime_api.h>
-#include <cusolverDn.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <vector>
 
-#include "contender.hpp"
-#include "device/error.hpp"
-#include "device/handle.hpp"
+#include "batched_peer.hpp"
+#include "cuda_calls.hpp"
 
 namespace lapwing::bench {
 namespace {
-
-void check(cudaError_t code) {
-  if (code != cudaSuccess)
-    throw std::runtime_error(text("the cuSOLVER peer failed with ", cudaGetErrorName(code)));
-}
-
-void check(cusolverStatus_t code) {
-  if (code != CUSOLVER_STATUS_SUCCESS)
-    throw std::runtime_error(text("cuSOLVER failed with cusolverStatus_t ", code));
-}
-
-void check(cublasStatus_t code) {
-  if (code != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error(text("cuBLAS failed with ", cublasGetStatusName(code)));
-}
-
-using Buffer = Handle<void*, cudaFree>;
-
-Buffer allocate(std::size_t bytes) {
-  void* memory = nullptr;
-  if (bytes > 0) check(cudaMalloc(&memory, bytes));
-  return Buffer(memory);
-}
-
-void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
-  if (bytes > 0) check(cudaMemcpy(to, from, bytes, direction));
-}
 
 #define FUNCTION_OF(real, complex) \
   for_type<T>(cusolverDnS##real, cusolverDnD##real, cusolverDnC##complex, cusolverDnZ##complex)
@@ -103,7 +71,7 @@ class Cusolver final : public Contender {
   }
 
  private:
-  using Element = decltype(for_type<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+  using Element = CudaScalar<T>;
   static constexpr cudaDataType type = for_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
   static constexpr cudaDataType real_type = is_double(precision_of<T>) ? CUDA_R_64F : CUDA_R_32F;
 
@@ -340,7 +308,7 @@ std::unique_ptr<Contender> make(int device, const Case& problem, const Arrays& i
   });
 }
 
-constexpr CusolverPeer peer{version, make<Svd::gesvd>, make<Svd::gesvdp>};
+constexpr CusolverPeer peer{version, make<Svd::gesvd>, make<Svd::gesvdp>, make_batched_peer};
 
 }  // namespace
 }  // namespace lapwing::bench

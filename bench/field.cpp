@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "device/error.hpp"
@@ -58,11 +59,34 @@ Field::Field(const Options& options) : ctx_(create(options.device ? options.devi
       gpu_route_ = create(ours.id);
       peers_.insert(peers_.begin(), Role::gpu_route);
     }
+  } else if (options.deferred) {
+    plain_ = create(ours.id);
+    ctx_ = create(ours.id);
+    if (lapwing_set_deferred(ctx(), 1) != LAPWING_SUCCESS) throw std::runtime_error(lapwing_last_error());
+    peers_ = {Role::waiting};
+  } else if (options.memory_limit > 0) {
+    limit_memory(options.memory_limit);
+    peers_ = {Role::unlimited};
   } else {
     if (options.cpu_peer) peers_.push_back(Role::cpu);
-    if (options.cusolver_peer || options.gesvdp_peer) add_cusolver(options, ours);
+    if (options.cublas_peer || options.cusolver_peer || options.gesvdp_peer) add_cusolver(options, ours);
   }
-  if (has(Role::cpu)) machine_.cpu_peer = describe_cpu_peer();
+  if (has(Role::cpu)) machine_.cpu_peer = describe_cpu_peer(options.batched);
+}
+
+/// Both contexts name the device, as "auto" might escape the limit to the CPU.
+void Field::limit_memory(std::uint64_t bytes) {
+  const std::string& device = machine_.device.id;
+  if (device == "cpu") {
+    throw std::runtime_error(
+        "--memory-limit limits a GPU's memory, and this run is on the CPU. Name a GPU with --device; "
+        "lapwing-info lists them");
+  }
+  constexpr const char* variable = "LAPWING_MEMORY_LIMIT";
+  setenv(variable, text(bytes).c_str(), 1);
+  ctx_ = create(device.c_str());
+  unsetenv(variable);
+  plain_ = create(device.c_str());
 }
 
 /// On the card that Lapwing runs on, by whichever back end, or else the first.
@@ -81,12 +105,14 @@ void Field::add_cusolver(const Options& options, const lapwing_device_descriptio
     return;
   }
   cusolver_ = reinterpret_cast<decltype(&lapwing_cusolver_peer)>(dlsym(module, "lapwing_cusolver_peer"))();
+  if (options.cublas_peer) peers_.push_back(Role::cublas);
   if (options.cusolver_peer) peers_.push_back(Role::cusolver);
   if (options.gesvdp_peer) peers_.push_back(Role::gesvdp);
   machine_.cusolver = text(cusolver_->version(), " on ", card->id, ", ", card->name);
 }
 
 std::unique_ptr<Contender> Field::make(Role role, const Case& problem, const Arrays& input) const {
+  const bool is_svd = problem.routine == Routine::gesvd;
   switch (role) {
     case Role::gpu_route:
       return suits_device(problem) ? make_lapwing(gpu_route_.get(), problem, input) : nullptr;
@@ -94,8 +120,14 @@ std::unique_ptr<Contender> Field::make(Role role, const Case& problem, const Arr
       return make_lapwing(ctx(), problem, input);
     case Role::cpu_route:
       return make_lapwing(cpu_route_.get(), problem, input);
+    case Role::waiting:
+    case Role::unlimited:
+      return make_lapwing(plain_.get(), problem, input);
+    case Role::cublas:
+      return is_svd ? nullptr : cusolver_->make_batched(cusolver_device_, problem, input);
     case Role::cusolver:
-      return cusolver_->make(cusolver_device_, problem, input);
+      if (problem.batch == 0) return cusolver_->make(cusolver_device_, problem, input);
+      return is_svd ? cusolver_->make_batched(cusolver_device_, problem, input) : nullptr;
     case Role::gesvdp:
       return cusolver_->make_gesvdp(cusolver_device_, problem, input);
     case Role::cpu:

@@ -17,7 +17,10 @@ class Field {
 
   lapwing_context* ctx() const { return ctx_.get(); }
   /// Makes the factors that a case starts from.
-  lapwing_context* factorer() const { return tuning_auto_ ? tuning_auto_.get() : ctx(); }
+  lapwing_context* factorer() const {
+    if (tuning_auto_) return tuning_auto_.get();
+    return plain_ ? plain_.get() : ctx();
+  }
   const Machine& machine() const { return machine_; }
   const std::vector<Role>& peers() const { return peers_; }
   bool has(Role role) const { return role == Role::lapwing || std::ranges::count(peers_, role) > 0; }
@@ -28,15 +31,18 @@ class Field {
   using Context = Handle<lapwing_context*, lapwing_destroy>;
 
   static Context create(const char* device);
+  void limit_memory(std::uint64_t bytes);
   void add_cusolver(const Options& options, const lapwing_device_description& ours);
 
   Context ctx_;
   Context gpu_route_;
   Context cpu_route_;
+  /// Like `ctx_`, but it waits and has no memory limit.
+  Context plain_;
   /// A slow GPU would spend a search's time on the factors.
   Context tuning_auto_;
   bool has_double_ = true;
-  /// Serves gesvdp too.
+  /// Serves gesvdp and cuBLAS too.
   const CusolverPeer* cusolver_ = nullptr;
   int cusolver_device_ = 0;
   std::vector<Role> peers_;

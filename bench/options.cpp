@@ -24,6 +24,19 @@ std::pair<Index, Index> parse_shape(const std::string& typed) {
   return {rows, cross == std::string::npos ? rows : number(typed.substr(cross + 1))};
 }
 
+/// "512M" or "1.5G", in powers of 1024.
+std::uint64_t parse_size(const std::string& typed) {
+  double number = 0;
+  const char* unit = std::from_chars(typed.data(), typed.data() + typed.size(), number).ptr;
+  constexpr std::array units{"k", "m", "g", "t"};
+  const auto* found = std::ranges::find(units, CLI::detail::to_lower(unit));
+  const double bytes = std::ldexp(number, 10 * as_int(found - units.begin() + 1));
+  if (found == units.end() || !(bytes >= 1 && bytes < 0x1p63))
+    throw CLI::ValidationError("--memory-limit",
+                               "\"" + typed + "\" is no size. Write it as in 512M, 1.5G or 8G");
+  return static_cast<std::uint64_t>(bytes);
+}
+
 /// An option that takes words from a list, apart or with commas, in any case.
 CLI::Option* add_choice(CLI::App& app, const char* names, std::vector<std::string>& chosen,
                         const std::vector<std::string>& words, const char* help) {
@@ -49,6 +62,27 @@ std::vector<std::string> routine_names() {
   return names;
 }
 
+/// Why the routine cannot take the case as a batch, deferred or out of core, if so.
+std::optional<CLI::ValidationError> objection_to_mode(const std::string& routine, const Case& problem) {
+  const auto refuse = [&](const char* option, bool Recipe::* ability) {
+    std::vector<std::string> able;
+    for (const Recipe& other : all_recipes()) {
+      if (other.*ability) able.emplace_back(other.name);
+    }
+    return CLI::ValidationError(option,
+                                text("it takes ", CLI::detail::join(able, ", "), ", and not ", routine));
+  };
+  const Recipe& recipe = recipe_of(problem.routine);
+  if (problem.batch > 0 && !recipe.has_batches) return refuse("--batch", &Recipe::has_batches);
+  if (problem.deferred > 0 && !recipe.can_defer) return refuse("--deferred", &Recipe::can_defer);
+  if (problem.memory_limit > 0 && !recipe.runs_out_of_core)
+    return refuse("--memory-limit", &Recipe::runs_out_of_core);
+  if (problem.memory_limit > 0 && problem.routine == Routine::gels && problem.m < problem.n)
+    return CLI::ValidationError("--memory-limit",
+                                text("gels takes no wide matrix out of core, such as ", shape_of(problem)));
+  return std::nullopt;
+}
+
 /// Why the routine cannot take the case, if so.
 std::optional<CLI::ValidationError> objection(const std::string& routine, const Case& problem) {
   const Recipe& recipe = recipe_of(problem.routine);
@@ -63,7 +97,7 @@ std::optional<CLI::ValidationError> objection(const std::string& routine, const 
     return CLI::ValidationError("--matrix", text(name_of(problem.matrix), " is too near singular for ",
                                                  routine, ", which takes ", CLI::detail::join(taken, ", ")));
   }
-  return std::nullopt;
+  return objection_to_mode(routine, problem);
 }
 
 /// `problem` in each shape. A routine that the user did not name skips what it cannot take.
@@ -72,6 +106,10 @@ std::vector<Case> series_of(const std::string& routine, bool named, Case problem
   std::vector<Case> series;
   for (const std::string& shape : shapes) {
     std::tie(problem.m, problem.n) = parse_shape(shape);
+    // The members travel to the device as one matrix.
+    if (problem.members() * std::max(problem.n, problem.nrhs) > INT32_MAX)
+      throw CLI::ValidationError("--shapes", text(problem.members(), " problems of ", shape_of(problem),
+                                                  " have too many columns in all: keep them under 2^31"));
     const std::optional<CLI::ValidationError> refusal = objection(routine, problem);
     if (refusal && named) throw CLI::ValidationError(*refusal);
     if (!refusal) series.push_back(problem);
@@ -90,7 +128,9 @@ struct Lists {
   std::vector<std::string> vectors{"none", "thin"};
   std::vector<int> nrhs{1};
   std::vector<std::string> paddings{"lapwing"};
-  std::vector<std::string> peers{"cpu", "cusolver", "gesvdp"};
+  std::vector<std::string> peers{"cpu", "cublas", "cusolver", "gesvdp"};
+  std::vector<int> batches{0};
+  std::vector<int> deferred{0};
   std::string pointers = "device";
 };
 
@@ -117,12 +157,26 @@ void add_cases(CLI::App& app, Lists& lists, Options& options) {
       ->capture_default_str();
   add_choice(app, "--padding", lists.paddings, words_of(padding_names),
              "The leading dimension and offset of Lapwing's device arrays");
-  add_choice(app, "--peers", lists.peers, {"cpu", "cusolver", "gesvdp", "none"}, "Whom to race");
+  add_choice(app, "--peers", lists.peers, {"cpu", "cublas", "cusolver", "gesvdp", "none"}, "Whom to race");
   app.add_option("--rounds", options.method.rounds, "Timed runs of each, after one to warm up")
       ->check(CLI::Range(1, 100000))
       ->capture_default_str();
   app.add_option("--time-limit", options.method.time_limit, "Seconds for each case, or 0 for no limit")
       ->capture_default_str();
+}
+
+void add_ways_to_call(CLI::App& app, Lists& lists, Options& options) {
+  app.option_defaults()->group("Batches, deferred calls and out of core");
+  const auto add_counts = [&](const char* name, std::vector<int>& counts, const char* help) {
+    app.add_option(name, counts, help)->delimiter(',')->check(CLI::Range(1, INT32_MAX));
+  };
+  add_counts("--batch", lists.batches, "Solve so many problems in one batched call");
+  add_counts("--deferred", lists.deferred,
+             "Race so many deferred calls and one lapwing_synchronize against calls that wait");
+  app.add_option_function<std::string>(
+         "--memory-limit", [&](const std::string& typed) { options.memory_limit = parse_size(typed); },
+         "Race a context with so much GPU memory, such as 2G, against one with no limit")
+      ->type_name("SIZE");
 }
 
 void add_files(CLI::App& app, Options& options) {
@@ -152,6 +206,11 @@ void refuse_conflicts(const CLI::App& app) {
       if (app.count(mode) > 0 && app.count(other) > 0) throw CLI::ExcludesError(mode, other);
     }
   };
+  for (const char* mode : {"--batch", "--deferred", "--memory-limit"})
+    exclude(mode, {"--routes", "--tune", "--from"});
+  exclude("--batch", {"--deferred", "--memory-limit", "--matrix", "--padding"});
+  exclude("--deferred", {"--memory-limit", "--matrix", "--peers"});
+  exclude("--memory-limit", {"--peers"});
   exclude("--routes", {"--peers", "--padding"});
   exclude("--tune", {"--routes", "--shapes", "--matrix", "--vectors", "--nrhs", "--peers", "--padding",
                      "--compare", "--json", "--html", "--svg"});
@@ -159,11 +218,16 @@ void refuse_conflicts(const CLI::App& app) {
                      "--nrhs", "--device", "--pointers", "--padding", "--peers", "--rounds", "--time-limit"});
 }
 
-/// --routes and --tune have defaults of their own.
+/// The modes have defaults of their own.
 void apply_mode(const CLI::App& app, Lists& lists, Options& options) {
   const auto left_open = [&](const char* option) { return app.count(option) == 0; };
   if (!options.method.routes && !options.tune) {
+    options.batched = !left_open("--batch");
+    options.deferred = !left_open("--deferred");
     if (left_open("--shapes")) options.budget_seconds = 50;
+    if (left_open("--shapes") && options.batched) lists.shapes = {"8", "16", "32"};
+    if (left_open("--shapes") && options.deferred) lists.shapes = {"16", "64", "256"};
+    if (left_open("--pointers") && options.memory_limit > 0) lists.pointers = "host";
     return;
   }
   if (left_open("--pointers")) lists.pointers = "host";
@@ -200,9 +264,11 @@ void multiply(std::vector<Case>& cases, const auto& values, const auto& set) {
 }
 
 /// All that the lists ask of a routine, but for the shapes.
-std::vector<Case> variants_of(const Recipe& recipe, const Lists& lists, const std::vector<int>& nrhs) {
+std::vector<Case> variants_of(const Recipe& recipe, const Lists& lists, const std::vector<int>& nrhs,
+                              std::uint64_t memory_limit) {
   using Word = const std::string&;
-  std::vector<Case> cases{{.routine = recipe.routine, .host_pointers = lists.pointers == "host"}};
+  std::vector<Case> cases{
+      {.routine = recipe.routine, .host_pointers = lists.pointers == "host", .memory_limit = memory_limit}};
   multiply(cases, lists.precisions,
            [](Case& one, Word word) { one.precision = from_name<Precision>(precision_names, word); });
   multiply(cases, lists.matrices,
@@ -212,6 +278,8 @@ std::vector<Case> variants_of(const Recipe& recipe, const Lists& lists, const st
   if (recipe.has_nrhs) multiply(cases, nrhs, [](Case& one, int count) { one.nrhs = count; });
   multiply(cases, lists.paddings,
            [](Case& one, Word word) { one.padding = from_name<Padding>(padding_names, word); });
+  multiply(cases, lists.batches, [](Case& one, int count) { one.batch = count; });
+  multiply(cases, lists.deferred, [](Case& one, int count) { one.deferred = count; });
   return cases;
 }
 
@@ -219,14 +287,17 @@ void plan(const CLI::App& app, const Lists& lists, Options& options) {
   for (const std::string& routine : lists.routines) {
     const Recipe& recipe = *recipe_named(routine);
     const bool many_sides = options.method.routes && routine == "gesv" && app.count("--nrhs") == 0;
-    for (const Case& problem : variants_of(recipe, lists, many_sides ? std::vector{1, 5000} : lists.nrhs))
+    for (const Case& problem :
+         variants_of(recipe, lists, many_sides ? std::vector{1, 5000} : lists.nrhs, options.memory_limit))
       options.series.push_back(series_of(routine, app.count("--routine") > 0, problem, lists.shapes));
   }
   const auto wanted = [&](const char* peer) { return std::ranges::count(lists.peers, peer) > 0; };
   options.method.host_pointers = lists.pointers == "host";
   options.cpu_peer = wanted("cpu");
-  options.cusolver_peer = wanted("cusolver");
-  options.gesvdp_peer = wanted("gesvdp") && std::ranges::count(lists.routines, "gesvd") > 0;
+  const auto svds = std::ranges::count(lists.routines, "gesvd");
+  options.cublas_peer = wanted("cublas") && options.batched && svds < std::ssize(lists.routines);
+  options.cusolver_peer = wanted("cusolver") && (!options.batched || svds > 0);
+  options.gesvdp_peer = wanted("gesvdp") && !options.batched && svds > 0;
   options.for_google_benchmark = app.remaining();
 }
 
@@ -235,6 +306,10 @@ void refuse_mistakes(const Lists& lists, const Options& options) {
     throw CLI::ValidationError("--time-limit", "give a number of seconds, or 0 for no limit");
   if (options.method.host_pointers && lists.paddings != Lists{}.paddings)
     throw CLI::ValidationError("--padding", "it lays out device arrays, and these are host pointers");
+  if (options.deferred && options.method.host_pointers)
+    throw CLI::ValidationError("--deferred", "only a call from device pointers can be deferred");
+  if (options.memory_limit > 0 && !options.method.host_pointers)
+    throw CLI::ValidationError("--memory-limit", "only a call from host pointers runs out of core");
   if ((options.tune || !options.from.empty()) && !options.for_google_benchmark.empty())
     throw CLI::ExtrasError(options.for_google_benchmark);
 }
@@ -247,6 +322,7 @@ Options parse_options(int argc, char** argv) {
   CLI::App app("Times Lapwing beside the system's LAPACK and cuSOLVER, and checks every answer.",
                "lapwing-bench");
   add_cases(app, lists, options);
+  add_ways_to_call(app, lists, options);
   add_files(app, options);
   add_modes(app, options);
   app.footer("Google Benchmark's own options work too, such as --benchmark_filter=dgesv.");

@@ -15,6 +15,11 @@ struct Options {
   bool cpu_peer = true;
   bool cusolver_peer = true;
   bool gesvdp_peer = false;
+  bool cublas_peer = false;
+  /// These hold for all cases or none.
+  bool batched = false;
+  bool deferred = false;
+  std::uint64_t memory_limit = 0;
   Method method;
   bool tune = false;
   /// Unless the user names shapes, those that would run past this are left out.

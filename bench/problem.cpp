@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "device/error.hpp"
+#include "probes.hpp"
 #include "recipes/recipes.hpp"
 
 namespace lapwing::bench {
@@ -40,6 +42,8 @@ std::string shape_of(const Case& problem) {
   return problem.m == problem.n ? rows : rows + "x" + std::to_string(problem.n);
 }
 
+std::string limit_of(const Case& problem) { return text(static_cast<double>(problem.memory_limit) / 0x1p20); }
+
 const char* vectors_of(const Case& problem) {
   if (!recipe_of(problem.routine).has_vectors) return "";
   return problem.vectors ? "thin" : "none";
@@ -51,6 +55,9 @@ std::string variant_of(const Case& problem) {
   if (recipe_of(problem.routine).has_vectors) words += problem.vectors ? ", thin vectors" : ", no vectors";
   if (problem.matrix != Matrix::gaussian) words += std::string(", ") + name_of(problem.matrix);
   if (problem.padding != Padding::lapwing) words += std::string(", padding ") + name_of(problem.padding);
+  if (problem.batch > 0) words += text(", batch of ", problem.batch);
+  if (problem.deferred > 0) words += text(", ", problem.deferred, " deferred");
+  if (problem.memory_limit > 0) words += text(", within ", limit_of(problem), " MiB");
   return words;
 }
 
@@ -63,7 +70,8 @@ double flops(const Case& problem) {
   const auto count = problem.vectors ? recipe.flops_with_vectors : recipe.flops;
   const double real = count(static_cast<double>(problem.m), static_cast<double>(problem.n),
                             static_cast<double>(problem.nrhs));
-  return is_complex(problem.precision) ? 4 * real : real;
+  return (is_complex(problem.precision) ? 4 * real : real) *
+         static_cast<double>(std::max<Index>(problem.batch, 1));
 }
 
 double roundoff(Precision precision) {
@@ -72,8 +80,36 @@ double roundoff(Precision precision) {
          2;
 }
 
-double residual_ratio(const Trial& trial) {
-  return recipe_of(trial.problem.routine).error(trial) / roundoff(trial.problem.precision);
+Material draw_material(const Case& problem) {
+  const Recipe& recipe = recipe_of(problem.routine);
+  const Index members = problem.members();
+  Material material;
+  material.drawn = recipe.draw(problem);
+  if (members > 1) {
+    for (Array& array : material.drawn) array = array.stack(members);
+    fill_gaussian(material.drawn[slot::a], problem.precision, 1);
+    fill_gaussian(material.drawn[slot::b], problem.precision, 2);
+  }
+  material.spectra = measure_each(members, even_step(members), [&](Index i) {
+    return recipe.spectrum != nullptr ? recipe.spectrum(problem, material.drawn[slot::a].member(i))
+                                      : Spectrum{};
+  });
+  return material;
+}
+
+const Arrays& input_of(const Case& problem, const Material& material) {
+  return recipe_of(problem.routine).after ? material.factors : material.drawn;
+}
+
+double residual_ratio(const Case& problem, const Material& material, const Arrays& answer) {
+  const Recipe& recipe = recipe_of(problem.routine);
+  const Arrays& input = input_of(problem, material);
+  const auto error_of = [&](Index i) {
+    return recipe.error({problem, member_of(material.drawn, i), member_of(input, i),
+                         material.spectra[as_size(i)], member_of(answer, i)});
+  };
+  return worst(measure_each(problem.members(), even_step(problem.members()), error_of)) /
+         roundoff(problem.precision);
 }
 
 /// The most that the check lets pass for a singular value of zero, so that values which pass fix the rank.

@@ -29,6 +29,15 @@ struct Case {
   bool vectors = false;  // gesvd's thin U and VT
   bool host_pointers = false;
   Padding padding{};
+  // At most one of these three is not 0.
+  Index batch = 0;                 // problems in one batched call
+  Index deferred = 0;              // calls before one lapwing_synchronize, each on a problem of its own
+  std::uint64_t memory_limit = 0;  // in bytes
+
+  /// The problems of one run.
+  Index members() const { return std::max({batch, deferred, Index{1}}); }
+  /// Lapwing's, in one run.
+  Index calls() const { return std::max<Index>(deferred, 1); }
 
   bool operator==(const Case&) const = default;
 };
@@ -39,7 +48,7 @@ bool same_series(const Case& one, Case other);
 /// Those of A's singular values that are known without an SVD, in their places.
 using Spectrum = std::vector<std::optional<double>>;
 
-/// One run, to be checked. `input` differs from `drawn` if the routine starts from factors.
+/// One member of one run, to be checked. `input` differs from `drawn` if the routine starts from factors.
 struct Trial {
   const Case& problem;
   const Arrays& drawn;
@@ -58,6 +67,9 @@ struct Recipe {
   Shapes shapes = Shapes::any;
   bool has_nrhs = false;
   bool has_vectors = false;
+  bool has_batches = false;
+  bool can_defer = false;
+  bool runs_out_of_core = false;
   /// A large case takes so long that it warms up on a smaller one.
   bool slow = false;
   /// Past this one, the routine might rightly refuse the matrix.
@@ -83,17 +95,33 @@ const Recipe* recipe_named(std::string_view name);
 std::string name_of(const Case& problem);
 /// "4096", or "8192x64".
 std::string shape_of(const Case& problem);
+/// "2048", in MiB.
+std::string limit_of(const Case& problem);
 /// "thin" or "none", and "" if the routine has no such choice.
 const char* vectors_of(const Case& problem);
 /// What else sets the case apart, as in ", nrhs 8, half-rank".
 std::string variant_of(const Case& problem);
 /// "dgesv 4096, nrhs 8".
 std::string title_of(const Case& problem);
+/// Of one call.
 double flops(const Case& problem);
 double roundoff(Precision precision);
 
-/// The recipe's error in units of roundoff.
-double residual_ratio(const Trial& trial);
+/// What a case's answers are checked against.
+struct Material {
+  Arrays drawn;
+  /// Empty unless the routine starts from them.
+  Arrays factors;
+  /// One for each member.
+  std::vector<Spectrum> spectra;
+};
+
+/// All but the factors. The members differ from each other.
+Material draw_material(const Case& problem);
+const Arrays& input_of(const Case& problem, const Material& material);
+
+/// The recipe's error in units of roundoff, for the worst member.
+double residual_ratio(const Case& problem, const Material& material, const Arrays& answer);
 constexpr double passing_ratio = 30;
 
 /// For every contender, as a negative one means another thing to each.

@@ -24,18 +24,6 @@ void let_threads_sleep() {
   } while (std::clock() - before > busy && now() < give_up);
 }
 
-/// What a case's answers are checked against.
-struct Material {
-  Arrays drawn;
-  /// Empty unless the routine starts from them.
-  Arrays factors;
-  Spectrum spectrum;
-};
-
-const Arrays& input_of(const Case& problem, const Material& material) {
-  return recipe_of(problem.routine).after ? material.factors : material.drawn;
-}
-
 /// A contender that fails drops out, and the others go on. A null one sits the case out.
 class Entrant {
  public:
@@ -84,10 +72,8 @@ class Entrant {
 
   void check() {
     attempt([&] {
-      const Case& problem = row_.problem;
       const double start = now();
-      const double ratio = residual_ratio(
-          {problem, material_.drawn, input_of(problem, material_), material_.spectrum, contender_->answer()});
+      const double ratio = residual_ratio(row_.problem, material_, contender_->answer());
       score_.worst_ratio = std::max(score_.worst_ratio, ratio);
       if (!(ratio < passing_ratio)) score_.failure = text("wrong answer, with residual ratio ", ratio);
       row_.work_seconds += now() - start;
@@ -114,10 +100,12 @@ class Entrant {
 
   /// What the run to warm up took beyond a warm one.
   double cold_seconds() const {
-    return score_.seconds.empty() ? 0 : std::max(first_run_ - score_.quantile(0), 0.0);
+    return score_.seconds.empty() ? 0 : std::max(first_run_ - calls() * score_.quantile(0), 0.0);
   }
 
  private:
+  double calls() const { return static_cast<double>(row_.problem.calls()); }
+
   double time_a_run() {
     last_reset_ = seconds_of([&] { contender_->reset(); });
     return last_run_ = seconds_of([&] { contender_->run(); });
@@ -126,8 +114,9 @@ class Entrant {
   template <class Measure>
   void take_turn(const Measure& measure) {
     attempt([&] {
-      score_.seconds.push_back(kept_ ? first_run_ : measure());
-      row_.work_seconds += last_reset_ + score_.seconds.back();
+      const double seconds = kept_ ? first_run_ : measure();
+      score_.seconds.push_back(seconds / calls());
+      row_.work_seconds += last_reset_ + seconds;
     });
   }
 
@@ -229,11 +218,9 @@ double run_rounds(const Field& field, const Method& method, Row& row,
   const Case& problem = row.problem;
   const Recipe& recipe = recipe_of(problem.routine);
   Material material;
-  row.work_seconds = seconds_of([&] {
-    material.drawn = recipe.draw(problem);
-    if (recipe.spectrum != nullptr) material.spectrum = recipe.spectrum(problem, material.drawn[slot::a]);
-  });
-  const bool rehearsed = !method.routes && recipe.slow && flops(problem) > worth_a_rehearsal;
+  row.work_seconds = seconds_of([&] { material = draw_material(problem); });
+  const bool rehearsed =
+      !method.routes && problem.batch == 0 && recipe.slow && flops(problem) > worth_a_rehearsal;
   const double factoring = seconds_of([&] {
     if (recipe.after) material.factors = factored(field.factorer(), problem, *recipe.after, material.drawn);
   });
@@ -270,7 +257,7 @@ Row race(const Field& field, const Method& method, const Case& problem, std::spa
          const std::function<void(double seconds_left)>& report) {
   Row row{.problem = problem};
   for (const Role role : all_roles) {
-    const double seconds = forecast_run(earlier, role, problem);
+    const double seconds = forecast_run(earlier, role, problem) * static_cast<double>(problem.calls());
     if (method.time_limit > 0 && seconds > method.time_limit) row[role].forecast = seconds;
   }
   if (row[Role::lapwing].dropped()) return row;

@@ -7,18 +7,21 @@
 
 namespace lapwing::bench {
 
-/// The contenders, in the order of their turns. `cpu` is the system's LAPACK.
-enum class Role { gpu_route, lapwing, cpu_route, cusolver, gesvdp, cpu };
-constexpr std::array all_roles{Role::gpu_route, Role::lapwing, Role::cpu_route,
-                               Role::cusolver,  Role::gesvdp,  Role::cpu};
-constexpr std::array role_names{"gpu_route", "lapwing", "cpu_route", "cusolver", "gesvdp", "cpu"};
+/// The contenders, in the order of their turns. `waiting` is Lapwing without deferring, and `unlimited`
+/// without the memory limit. `cpu` is the system's LAPACK.
+enum class Role { gpu_route, lapwing, waiting, unlimited, cpu_route, cublas, cusolver, gesvdp, cpu };
+constexpr std::array all_roles{Role::gpu_route, Role::lapwing,   Role::waiting,
+                               Role::unlimited, Role::cpu_route, Role::cublas,
+                               Role::cusolver,  Role::gesvdp,    Role::cpu};
+constexpr std::array role_names{"gpu_route", "lapwing",  "waiting", "unlimited", "cpu_route",
+                                "cublas",    "cusolver", "gesvdp",  "cpu"};
 
 inline const char* name_of(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
 /// Its failure is Lapwing's.
 inline bool is_ours(Role role) { return role <= Role::cpu_route; }
 
 struct Score {
-  /// One for each round.
+  /// Of a call, in each round.
   std::vector<double> seconds{};
   double worst_ratio = 0;
   std::string failure{};  // an error, or a wrong answer

@@ -25,7 +25,10 @@ std::string benchmark_name(const Case& problem) {
   return text(name_of(problem), "/", shape_of(problem), problem.nrhs > 0 ? text("/nrhs:", problem.nrhs) : "",
               recipe_of(problem.routine).has_vectors ? text("/vectors:", vectors_of(problem)) : "",
               problem.matrix != Matrix::gaussian ? text("/", name_of(problem.matrix)) : "",
-              problem.padding != Padding::lapwing ? text("/padding:", name_of(problem.padding)) : "");
+              problem.padding != Padding::lapwing ? text("/padding:", name_of(problem.padding)) : "",
+              problem.batch > 0 ? text("/batch:", problem.batch) : "",
+              problem.deferred > 0 ? text("/deferred:", problem.deferred) : "",
+              problem.memory_limit > 0 ? text("/limit:", limit_of(problem), "MiB") : "");
 }
 
 void hand_over(benchmark::State& state, const Method& method, const Row& row) {

@@ -31,12 +31,12 @@ RitzPair largest_pair(std::vector<double> diagonal, std::vector<double> beside) 
 
 /// By Lanczos on A^H A or A A^H, whichever is smaller.
 template <Scalar T>
-double largest_singular_value(const Array& A) {
+double largest_singular_value(const Array& A, Precision accuracy) {
   const auto gram_times = [&](const Vector<T>& x) {
     return A.rows() >= A.cols() ? adjoint_times<T>(A, times<T>(A, x)) : times<T>(A, adjoint_times<T>(A, x));
   };
   // The value's error is the residual's square over the gap to the next, which can be 1e-4.
-  const double tolerance = std::sqrt(1e-4 * roundoff(precision_of<T>));
+  const double tolerance = std::sqrt(1e-4 * roundoff(accuracy));
   const Index size = std::min(A.rows(), A.cols());
   std::vector<Vector<T>> basis;
   std::vector<double> diagonal;
@@ -72,9 +72,12 @@ Spectrum known_spectrum(const Case& problem, const Array& A) {
   if (problem.matrix == Matrix::repeated) {
     for (Index i = ceil_div(problem.n, 2); i < count; ++i) known[as_size(i)] = 0;
   }
+  // Among thousands of members, a loose tolerance would let one stop at its second value.
+  const Precision accuracy = problem.batch > 0 ? Precision::d : problem.precision;
   // Vectors vouch for all the values, at far less cost.
   if (!problem.vectors)
-    known.front() = with_type(problem.precision, [&]<Scalar T>(T) { return largest_singular_value<T>(A); });
+    known.front() =
+        with_type(problem.precision, [&]<Scalar T>(T) { return largest_singular_value<T>(A, accuracy); });
   return known;
 }
 

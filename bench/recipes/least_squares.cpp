@@ -137,6 +137,8 @@ double gglse_error(const Trial& trial) {
 const Recipe gels{.routine = Routine::gels,
                   .name = "gels",
                   .has_nrhs = true,
+                  .has_batches = true,
+                  .runs_out_of_core = true,
                   .hardest = Matrix::gaussian,
                   .flops = gels_flops,
                   .draw = draw_gels,

@@ -29,10 +29,18 @@ double factor_error(const Array& A, const Array& LU, std::span<const Pivot> ipiv
   return length(ax - ux - below) / (gain<T>(A) * length(x));
 }
 
-/// The worst b - A x, relative to A x.
+/// R -= A X.
 template <Scalar T>
-double solve_error(const Array& A, const Array& X, Array R) {
+void subtract_product(const Array& A, const Array& X, Array& R) {
   const int n = as_int(A.cols());
+  // The threads that check a batch would queue at the BLAS's lock.
+  if (A.rows() * n * X.cols() <= Index{1} << 16) {
+    for (Index j = 0; j < X.cols(); ++j) {
+      for (Index i = 0; i < n; ++i)
+        add_multiple(-X.data<T>()[i + j * n], column<T>(A, i), R.data<T>() + j * n);
+    }
+    return;
+  }
   const std::array<T, 2> scalars{-1, 1};
   const auto multiply = [&](auto alpha, auto beta) {
     for_type<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
@@ -44,6 +52,12 @@ double solve_error(const Array& A, const Array& X, Array R) {
   } else {
     multiply(scalars[0], scalars[1]);
   }
+}
+
+/// The worst b - A x, relative to A x.
+template <Scalar T>
+double solve_error(const Array& A, const Array& X, Array R) {
+  subtract_product<T>(A, X, R);
   return worst(by_column(X, [&](Index j) { return length(column<T>(R, j)) / length(column<T>(X, j)); })) /
          gain<T>(A);
 }
@@ -64,6 +78,9 @@ double error(const Trial& trial) {
 
 const Recipe getrf{.routine = Routine::getrf,
                    .name = "getrf",
+                   .has_batches = true,
+                   .can_defer = true,
+                   .runs_out_of_core = true,
                    .hardest = Matrix::half_rank,  // equal columns cancel to a pivot of exactly zero
                    .flops = [](double m, double n, double) { return lu_flops(m, n); },
                    .draw = draw,
@@ -73,6 +90,9 @@ const Recipe getrs{.routine = Routine::getrs,
                    .name = "getrs",
                    .shapes = Shapes::square,
                    .has_nrhs = true,
+                   .has_batches = true,
+                   .can_defer = true,
+                   .runs_out_of_core = true,
                    .hardest = Matrix::gaussian,
                    .after = Routine::getrf,
                    .flops = [](double, double n, double nrhs) { return 2 * n * n * nrhs; },
@@ -83,6 +103,9 @@ const Recipe gesv{.routine = Routine::gesv,
                   .name = "gesv",
                   .shapes = Shapes::square,
                   .has_nrhs = true,
+                  .has_batches = true,
+                  .can_defer = true,
+                  .runs_out_of_core = true,
                   .hardest = Matrix::gaussian,
                   .flops = [](double, double n, double nrhs) { return lu_flops(n, n) + 2 * n * n * nrhs; },
                   .draw = draw,

@@ -93,6 +93,9 @@ double ormqr_error(const Trial& trial) {
 
 const Recipe geqrf{.routine = Routine::geqrf,
                    .name = "geqrf",
+                   .has_batches = true,
+                   .can_defer = true,
+                   .runs_out_of_core = true,
                    .flops = [](double m, double n, double) { return qr_flops(m, n); },
                    .draw = draw,
                    .error = geqrf_error};

@@ -136,6 +136,7 @@ double gelsd_error(const Trial& trial) {
 const Recipe gesvd{.routine = Routine::gesvd,
                    .name = "gesvd",
                    .has_vectors = true,
+                   .has_batches = true,
                    .slow = true,
                    .flops = values_flops,
                    .flops_with_vectors = thin_flops,

@@ -90,8 +90,9 @@ Verdict compare(const Results& earlier, const Results& later, const std::string&
   if (pairs.empty()) {
     const std::string then = kind_of(earlier.method);
     std::printf("The two have no timed case in common. %s\n",
-                then == kind_of(later.method) ? "Name the same routines, precisions and shapes."
-                                              : text("The earlier one was run with ", then, ".").c_str());
+                then == kind_of(later.method)
+                    ? "Name the same routines, precisions, shapes, counts and limits."
+                    : text("The earlier one was run with ", then, ".").c_str());
     return Verdict::nothing_in_common;
   }
   int width = 0;

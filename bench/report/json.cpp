@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* format_name = "lapwing-bench";
 /// Goes up when an older program would misread a file.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 // ---- Writing ----
 
@@ -54,6 +54,9 @@ Json record_of(const Row& row) {
           {"vectors", problem.vectors},
           {"matrix", name_of(problem.matrix)},
           {"padding", name_of(problem.padding)},
+          {"batch", problem.batch},
+          {"deferred", problem.deferred},
+          {"memory_limit", problem.memory_limit},
           {"route", row.route},
           {"workspace", row.workspace},
           {"contenders", contenders}};
@@ -172,6 +175,10 @@ Row read_row(const Node& node, const Method& method) {
                       .host_pointers = method.host_pointers,
                       .padding = node["padding"].one_of<Padding>(padding_names)},
           .route = node["route"].words()};
+  if (node.has("batch")) row.problem.batch = node["batch"].count(0);
+  if (node.has("deferred")) row.problem.deferred = node["deferred"].count(0);
+  if (node.has("memory_limit"))
+    row.problem.memory_limit = static_cast<std::uint64_t>(node["memory_limit"].number(0, 1e19));
   if (node.has("workspace")) row.workspace = static_cast<std::uint64_t>(node["workspace"].number(0, 1e19));
   const Node contenders = node["contenders"];
   for (const Role role : all_roles) {

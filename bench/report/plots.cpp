@@ -25,15 +25,15 @@ svg text { fill: currentColor }
 .line.c { stroke-dasharray: 2 3 }
 .line.z { stroke-dasharray: 10 3 2 3 }
 .cpu { color: #0072b2 }
-.cusolver, .gpu_route { color: #d55e00 }
-.gesvdp, .cpu_route { color: #009e73 }
+.cusolver, .gpu_route, .waiting, .unlimited { color: #d55e00 }
+.gesvdp, .cpu_route, .cublas { color: #009e73 }
 @media (prefers-color-scheme: dark) {
   svg { color: #e6edf3 }
   .paper { fill: #0d1117 }
   .faint { color: #9198a1 }
   .cpu { color: #56b4e9 }
-  .cusolver, .gpu_route { color: #e69f00 }
-  .gesvdp, .cpu_route { color: #2ec49a }
+  .cusolver, .gpu_route, .waiting, .unlimited { color: #e69f00 }
+  .gesvdp, .cpu_route, .cublas { color: #2ec49a }
 }
 )";
 

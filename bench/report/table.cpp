@@ -60,7 +60,8 @@ void print_cell(const Column& column, const std::string& cell, bool first) {
 const char* title_of(Role role, const Method& method) {
   if (method.routes && role == Role::lapwing) return "auto";
   if (method.routes && role == Role::cpu) return "LAPACKE";
-  constexpr std::array titles{"GPU route", "Lapwing", "CPU route", "cuSOLVER", "gesvdp", "CPU"};
+  constexpr std::array titles{"GPU route", "Lapwing",  "waiting", "no limit", "CPU route",
+                              "cuBLAS",    "cuSOLVER", "gesvdp",  "CPU"};
   return titles.at(static_cast<std::size_t>(role));
 }
 
@@ -84,6 +85,9 @@ void Table::make_room_for(const Case& problem) {
   has_vectors_ = has_vectors_ || recipe_of(problem.routine).has_vectors;
   has_matrices_ = has_matrices_ || problem.matrix != Matrix::gaussian;
   has_paddings_ = has_paddings_ || problem.padding != Padding::lapwing;
+  has_batches_ = has_batches_ || problem.batch > 0;
+  has_deferred_ = has_deferred_ || problem.deferred > 0;
+  has_limits_ = has_limits_ || problem.memory_limit > 0;
 }
 
 std::string Table::caption() const {
@@ -106,6 +110,9 @@ std::vector<Column> Table::columns() const {
   if (has_vectors_) add("vectors", -7, vectors_of);
   if (has_matrices_) add("matrix", -9, [](const Case& one) { return name_of(one.matrix); });
   if (has_paddings_) add("padding", -7, [](const Case& one) { return name_of(one.padding); });
+  if (has_batches_) add("batch", 8, [](const Case& one) { return std::to_string(one.batch); });
+  if (has_deferred_) add("deferred", 8, [](const Case& one) { return std::to_string(one.deferred); });
+  if (has_limits_) add("limit MiB", 9, limit_of);
   columns.push_back({"route", -9, &Row::route, true});
   if (results_.method.routes) {
     add_route_columns(columns);
@@ -197,6 +204,12 @@ std::vector<std::string> Table::remarks() const {
           "* Over 1.1 times LAPACKE's time (1.3 below n = 200) plus 2 us, or 1.5 times the faster route's.");
     }
   }
+  if (has_batches_) remarks.emplace_back("A time is that of the whole batch.");
+  if (has_deferred_)
+    remarks.emplace_back(
+        "A time is that of one call, with its share of the lapwing_synchronize that ends the run.");
+  if (has_limits_)
+    remarks.emplace_back("The speed-up is the share of its speed that Lapwing keeps under the limit.");
   if (any(limited))
     remarks.push_back(text("The time limit was ", method.time_limit, " s a case. --time-limit 0 lifts it."));
   if (results_.left_out > 0)

@@ -52,6 +52,9 @@ class Table {
   bool has_vectors_ = false;
   bool has_matrices_ = false;
   bool has_paddings_ = false;
+  bool has_batches_ = false;
+  bool has_deferred_ = false;
+  bool has_limits_ = false;
 };
 
 /// For results that are complete.

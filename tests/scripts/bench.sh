@@ -117,7 +117,7 @@ unreadable "Google Benchmark" <google.json
 unreadable "not from lapwing-bench" <<<'[1, 2]'
 head -c 900 a.json | unreadable "cut short"
 iconv -f UTF-8 -t UTF-16 a.json | unreadable "UTF-16"
-sed 's/"version": 1/"version": 2/' a.json | unreadable "newer"
+sed 's/"version": 2/"version": 3/' a.json | unreadable "newer"
 sed 's/"m": 30/"m": -30/' a.json | unreadable 'cases\[1\].m must be a whole number'
 sed 's/"rounds"/"laps"/' a.json | unreadable "rounds is missing"
 sed 's/"dgesv"/"dposv"/' a.json | unreadable "dposv"
@@ -147,6 +147,36 @@ sed 's/"residual"/"failure": "wrong answer", &/' a.json >failing.json
 exits 3 'FAILED: wrong answer.*FAILS NOW' --from failing.json --compare a.json --html failing.html
 exits 0 '0 of 1 cases' -d cpu -r getrf -p d -s 10 --peers none --rounds 1 --compare endless.json --json endless.json
 
+# ---- Batches, deferred calls and out of core ----
+# More members than there are pieces for the threads, and a last piece that is short.
+has_rows 7 'd(ge(trf|trs|sv|qrf|ls) +6 +3?|gesvd +6 +(none|thin)) +301' -r getrf,getrs,gesv,geqrf,gels,gesvd -p d \
+  -s 6 --nrhs 3 --batch 301
+has_rows 8 'cge(trf|qrf|ls|svd) +(9x5|5x9) .* 7' -r getrf,geqrf,gels,gesvd -p c -s 9x5,5x9 --vectors thin --batch 7 \
+  --pointers host
+exits 0 'loop over the batch on [0-9]+ threads' -d cpu -r getrf -p s -s 4 --batch 1,5 --rounds 1 --json batch.json
+[[ $output != *failed* && $output == "$("$bench" --from batch.json --svg batch.svg)" ]]
+grep -q 'getrf, batch of 5' batch.svg
+sed 's/"batch": 0/"batch": 1/' a.json >single.json
+exits 2 'no timed case in common' --from single.json --compare a.json
+exits 0 'deferred +route.*waiting ms(.*zge(trf|trs|sv|qrf) +9 [ 1]+ 5 +cpu[^x]+[0-9]x){4}' -d cpu \
+  -r getrf,getrs,gesv,geqrf -p z -s 9 --deferred 5 --rounds 1 --json deferred.json
+exits 0 'zgetrf 9, 5 deferred.*0 of 4' --from deferred.json --compare deferred.json
+# The first version of the format had none of these.
+sed -E 's/"version": 2/"version": 1/; /"(batch|deferred|memory_limit)"/d' a.json >first.json
+"$bench" --from first.json | cmp - a.txt
+refused "not in range" --batch 0
+refused "too many columns" --batch 2000000000
+refused "gels, gesvd, and not gelsd" --batch 2 -r gelsd
+refused "geqrf, and not gels" --deferred 2 -r gels
+refused "gels, and not gesvd" --memory-limit 1G -r gesvd
+refused "no wide matrix" --memory-limit 1G -r gels -s 5x9
+refused "excludes" --batch 2 --deferred 2
+refused "excludes" --memory-limit 1G --peers cpu
+refused "device pointers" --deferred 2 --pointers host
+refused "host pointers" --memory-limit 1G --pointers device
+refused "on the CPU" --memory-limit 1G -d cpu
+for size in 0G -1G nanG 2 2Q G 1e30T; do refused "is no size" --memory-limit "$size"; done
+
 # ---- Routes ----
 exits 0 'auto us +CPU route us +LAPACKE us.*dgesv +10 +1 +cpu.*dgesv +10 +5000 +cpu.*dgesvd +10 +thin' \
   --routes -d cpu -s 10 --rounds 1 --json routes.json --html routes.html
@@ -175,6 +205,11 @@ wait $! || status=$?
 export LAPWING_CACHE_DIR=$scratch/cache
 if exits 1 '' -d opencl --benchmark_list_tests; then exit 0; fi
 exits 0 'GPU route us.*sgetrf +10 +cpu( +[0-9.]+){4} ' --routes -d opencl -r getrf -p s -s 10 --rounds 1
+exits 0 'no limit ms.*sgetrf +700 +1\.5 +opencl.*[0-9]x' -d opencl -r getrf -p s -s 700 --memory-limit 1.5m --rounds 1 \
+  --json limit.json
+[[ $output == "$("$bench" --from limit.json)" ]]
+# The matrix is larger than the limit, and the workspace is not.
+(($(grep -oP '"workspace": \K[0-9]+' limit.json) <= 3 << 19))
 tune=(--tune -d opencl -r getrf -p s --time-limit 0.1 --rounds 1)
 exits 0 'sgetrf +(never|[0-9]+)( +[0-9.]+){3}' "${tune[@]}"
 grep -rq sgetrf cache/crossovers
