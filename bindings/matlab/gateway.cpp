@@ -1,6 +1,6 @@
 // [outputs, notice] = gateway(command, ...), for the methods of lapwing, which check and convert the user's
-// arguments. Both are cells. A notice is {'error' or 'warning', identifier, message}, and raise.m raises it
-// once we have returned, so nothing jumps over our destructors.
+// arguments. Both are cells. A notice is {'error' or 'warning', identifier, message, ...}, and raise.m raises
+// it once we have returned, so nothing jumps over our destructors.
 #include "entry_point.hpp"
 
 #include <span>
@@ -10,7 +10,9 @@
 #include "lu.hpp"
 #include "qr.hpp"
 #include "solve.hpp"
+#include "solve_pages.hpp"
 #include "svd.hpp"
+#include "svd_pages.hpp"
 
 namespace lapwing::mex {
 namespace {
@@ -30,27 +32,6 @@ Session& session() {
 
 void require(bool condition) {
   if (!condition) throw Failure{LAPWING_INVALID_ARGUMENT, "the gateway does not take these arguments"};
-}
-
-const char* identifier_of(lapwing_status status) {
-  switch (status) {
-    case LAPWING_INVALID_ARGUMENT:
-      return "lapwing:invalidArgument";
-    case LAPWING_NOT_FINITE:
-      return "lapwing:notFinite";
-    case LAPWING_OVERFLOW:
-      return "lapwing:overflow";
-    case LAPWING_NO_CONVERGENCE:
-      return "lapwing:noConvergence";
-    case LAPWING_OUT_OF_MEMORY:
-      return "lapwing:outOfMemory";
-    case LAPWING_NO_DEVICE:
-      return "lapwing:noDevice";
-    case LAPWING_UNSUPPORTED:
-      return "lapwing:unsupported";
-    default:
-      return "lapwing:deviceError";
-  }
 }
 
 std::string text_of(const mxArray* array) {
@@ -73,15 +54,28 @@ Input<T> input_of(const mxArray* array) {
           static_cast<Index>(mxGetM(array)), static_cast<Index>(mxGetN(array))};
 }
 
-bool is_plain_matrix(const mxArray* A) {
-  return (mxIsDouble(A) || mxIsSingle(A)) && !mxIsSparse(A) && mxGetNumberOfDimensions(A) == 2 &&
+template <class T>
+Pages<T> pages_of(const mxArray* array) {
+  const auto dimensions = mxGetNumberOfDimensions(array);
+  require(dimensions <= 3);
+  const mwSize* sides = mxGetDimensions(array);
+  return {{input_of<T>(array).data, static_cast<Index>(sides[0]), static_cast<Index>(sides[1])},
+          dimensions == 3 ? static_cast<Index>(sides[2]) : 1};
+}
+
+bool is_plain_array(const mxArray* A) {
+  return (mxIsDouble(A) || mxIsSingle(A)) && !mxIsSparse(A) && mxGetNumberOfDimensions(A) <= 3 &&
          !mxIsEmpty(A);
 }
 
 /// For any other, the solution is [], and solve.m refuses or converts the operands.
 bool is_plain_system(const mxArray* A, const mxArray* B) {
-  return is_plain_matrix(A) && is_plain_matrix(B) && mxIsSingle(A) == mxIsSingle(B) &&
-         mxIsComplex(A) == mxIsComplex(B) && mxGetM(A) == mxGetM(B) && mxGetNumberOfElements(A) > 1;
+  if (!is_plain_array(A) || !is_plain_array(B)) return false;
+  const mwSize* of_a = mxGetDimensions(A);
+  const bool have_equal_pages =
+      mxGetNumberOfDimensions(A) == 2 || mxGetNumberOfDimensions(B) == 2 || of_a[2] == mxGetDimensions(B)[2];
+  return mxIsSingle(A) == mxIsSingle(B) && mxIsComplex(A) == mxIsComplex(B) && mxGetM(A) == mxGetM(B) &&
+         of_a[0] * of_a[1] > 1 && have_equal_pages;
 }
 
 mxArray* cell_of(std::initializer_list<mxArray*> items) {
@@ -101,21 +95,34 @@ mxArray* cell_of(std::vector<Output> outputs) {
   return cell;
 }
 
-mxArray* cell_of(const char* kind, const std::optional<Notice>& notice) {
-  if (!notice) return mxCreateCellMatrix(0, 0);
-  return cell_of({mxCreateString(kind), mxCreateString(notice->identifier.c_str()),
-                  mxCreateString(notice->message.c_str())});
+mxArray* cell_of(const char* kind, const std::vector<Notice>& notices) {
+  if (notices.empty()) return mxCreateCellMatrix(0, 0);
+  mxArray* cell = mxCreateCellMatrix(1, static_cast<mwSize>(1 + 2 * notices.size()));
+  mwIndex index = 0;
+  mxSetCell(cell, index++, mxCreateString(kind));
+  for (const Notice& notice : notices) {
+    mxSetCell(cell, index++, mxCreateString(notice.identifier.c_str()));
+    mxSetCell(cell, index++, mxCreateString(notice.message.c_str()));
+  }
+  return cell;
 }
 
 /// The arguments are A and B, or A, the number of outputs, and whether to economize.
 template <class T>
 Results compute(const std::string& command, Arguments arguments) {
-  const Input<T> A = input_of<T>(arguments[0]);
-  if (command == "solve") return solve(session(), A, input_of<T>(arguments[1]));
+  const Pages<T> A = pages_of<T>(arguments[0]);
+  if (command == "solve") {
+    const Pages<T> B = pages_of<T>(arguments[1]);
+    if (A.count == 1 && B.count == 1) return solve(session(), A.first, B.first);
+    return PageSolver<T>(session(), A, B).solve();
+  }
   const Index outputs = integer_of(arguments[1]);
-  if (command == "lu") return lu(session(), A, outputs);
+  require(A.count == 1 || command == "svd");
+  if (command == "lu") return lu(session(), A.first, outputs);
   require(arguments.size() == 3 && (command == "qr" || command == "svd"));
-  return (command == "qr" ? qr<T> : svd<T>)(session(), A, outputs, integer_of(arguments[2]) != 0);
+  const bool economy = integer_of(arguments[2]) != 0;
+  if (A.count != 1) return svd_pages(session(), A, outputs, economy);
+  return (command == "qr" ? qr<T> : svd<T>)(session(), A.first, outputs, economy);
 }
 
 Results compute_in_any_type(const std::string& command, Arguments arguments) {
@@ -124,7 +131,7 @@ Results compute_in_any_type(const std::string& command, Arguments arguments) {
   return (is_single ? compute<std::complex<float>> : compute<std::complex<double>>)(command, arguments);
 }
 
-mxArray* obey(const std::string& command, Arguments arguments, std::optional<Notice>& warning) {
+mxArray* obey(const std::string& command, Arguments arguments, std::vector<Notice>& warnings) {
   if (command == "devices") return cell_of({describe_devices(), describe_backends()});
   if (command == "route") {
     if (!arguments.empty()) session().last_route = text_of(arguments[0]);
@@ -139,7 +146,7 @@ mxArray* obey(const std::string& command, Arguments arguments, std::optional<Not
   if (command == "solve" && !is_plain_system(arguments[0], arguments[1]))
     return cell_of({mxCreateDoubleMatrix(0, 0, mxREAL)});
   Results results = compute_in_any_type(command, arguments);
-  warning = std::move(results.warning);
+  warnings = std::move(results.warnings);
   return cell_of(std::move(results.outputs));
 }
 
@@ -151,9 +158,9 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   if (nlhs != 2 || nrhs < 1)
     mexErrMsgIdAndTxt("lapwing:invalidArgument", "call the methods of lapwing instead");
   std::optional<Notice> error;
-  std::optional<Notice> warning;
+  std::vector<Notice> warnings;
   try {
-    plhs[0] = obey(text_of(prhs[0]), Arguments(prhs + 1, prhs + nrhs), warning);
+    plhs[0] = obey(text_of(prhs[0]), Arguments(prhs + 1, prhs + nrhs), warnings);
   } catch (const Failure& failure) {
     error = {identifier_of(failure.status), failure.message};
   } catch (const std::bad_alloc&) {
@@ -162,5 +169,5 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
     error = {identifier_of(LAPWING_OUT_OF_MEMORY), std::string("cannot start a thread: ") + failure.what()};
   }
   if (error) plhs[0] = mxCreateCellMatrix(0, 0);
-  plhs[1] = error ? cell_of("error", error) : cell_of("warning", warning);
+  plhs[1] = error ? cell_of("error", {*error}) : cell_of("warning", warnings);
 }

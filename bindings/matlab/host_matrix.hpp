@@ -68,7 +68,7 @@ struct Results {
   }
 
   std::vector<Output> outputs;
-  std::optional<Notice> warning;
+  std::vector<Notice> warnings;
 };
 
 }  // namespace lapwing::mex

@@ -56,7 +56,7 @@ template <class T>
 Results with_warning(LeastNorm<T> solution, Notice warning) {
   Results results(std::move(solution.X));
   warning.message += ". This is the solution of least norm, for rank " + std::to_string(solution.rank);
-  results.warning = std::move(warning);
+  results.warnings.push_back(std::move(warning));
   return results;
 }
 

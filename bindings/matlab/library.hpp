@@ -32,10 +32,39 @@ struct Failure {
   std::string message;
 };
 
+inline const char* identifier_of(lapwing_status status) {
+  switch (status) {
+    case LAPWING_INVALID_ARGUMENT:
+      return "lapwing:invalidArgument";
+    case LAPWING_NOT_FINITE:
+      return "lapwing:notFinite";
+    case LAPWING_OVERFLOW:
+      return "lapwing:overflow";
+    case LAPWING_NO_CONVERGENCE:
+      return "lapwing:noConvergence";
+    case LAPWING_OUT_OF_MEMORY:
+      return "lapwing:outOfMemory";
+    case LAPWING_NO_DEVICE:
+      return "lapwing:noDevice";
+    case LAPWING_UNSUPPORTED:
+      return "lapwing:unsupported";
+    default:
+      return "lapwing:deviceError";
+  }
+}
+
+/// Whether other entries in arrays of the same shapes could succeed.
+inline bool blames_the_entries(lapwing_status status) {
+  return status == LAPWING_SINGULAR || status == LAPWING_RANK_DEFICIENT || status == LAPWING_NOT_FINITE ||
+         status == LAPWING_OVERFLOW || status == LAPWING_NO_CONVERGENCE;
+}
+
+/// The library's words for this name LAPACK's arguments, which the user has not seen.
+constexpr const char* not_finite_message = "the input holds NaN or Inf";
+
 inline void check(lapwing_status status) {
   if (status == LAPWING_SUCCESS) return;
-  // The library's words for this one name LAPACK's arguments, which the user has not seen.
-  if (status == LAPWING_NOT_FINITE) throw Failure{status, "the input holds NaN or Inf"};
+  if (status == LAPWING_NOT_FINITE) throw Failure{status, not_finite_message};
   throw Failure{status, lapwing_last_error()};
 }
 
@@ -60,6 +89,13 @@ struct Routines {
   static constexpr auto lange = LAPWING_PICK(lange, lange);
   static constexpr auto orgqr = LAPWING_PICK(orgqr, ungqr);
   static constexpr auto trtrs = LAPWING_PICK(trtrs, trtrs);
+#undef LAPWING_PICK
+
+  // These take host pointers, since only the library knows where a batch is fastest.
+#define LAPWING_PICK(name) pick(lapwing_s##name, lapwing_d##name, lapwing_c##name, lapwing_z##name)
+  static constexpr auto gels_batched = LAPWING_PICK(gels_batched);
+  static constexpr auto gesv_batched = LAPWING_PICK(gesv_batched);
+  static constexpr auto gesvd_batched = LAPWING_PICK(gesvd_batched);
 #undef LAPWING_PICK
 };
 

@@ -55,6 +55,20 @@ class Session {
     return run_at(*cpu_, work);
   }
 
+  /// Calls a batched routine with host pointers. Gives each member's info, unless the whole call fails.
+  template <class Routine, class... Arguments>
+  std::vector<Index> run_batch(Index count, Routine routine, Arguments... arguments) {
+    last_route.clear();
+    chosen().end_loans();
+    chosen().free_idle_buffers();
+    std::vector<Index> infos(static_cast<std::size_t>(count));
+    const lapwing_status status =
+        routine(chosen().context(), LAPWING_COL_MAJOR, arguments..., count, infos.data());
+    last_route = lapwing_last_route();
+    if (!blames_the_entries(status)) check(status);
+    return infos;
+  }
+
   std::string last_route;
 
  private:

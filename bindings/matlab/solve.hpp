@@ -153,7 +153,7 @@ Results solve_square(Place& place, Form form, Input<T> A, Input<T> B) {
   }
   if (!direct.X) throw Failure{LAPWING_OVERFLOW, "the solution overflows"};
   Results results(std::move(*direct.X));
-  results.warning = std::move(direct.warning);
+  if (direct.warning) results.warnings.push_back(std::move(*direct.warning));
   return results;
 }
 

@@ -20,7 +20,7 @@ run_blocks() { TEST_FOLDER=$here evaluate "run_blocks $*"; }
 
 case $test in
   cpu | opencl | cuda)
-    run_blocks "$test" solve factors edges memory
+    run_blocks "$test" solve factors pages edges memory
     ;;
   interface)
     run_blocks cpu interface
@@ -38,7 +38,7 @@ case $test in
     cp -r "$functions" plain
     functions=$scratch/plain
     cp "$helpers/lapwing_plain_mex.mex" plain/@lapwing/private/gateway.mex
-    LD_LIBRARY_PATH=$build/lib run_blocks cpu solve factors edges interface
+    LD_LIBRARY_PATH=$build/lib run_blocks cpu solve factors pages edges interface
     ;;
   other_lapack)
     # The loader splits LD_PRELOAD at spaces, which the build's path may have.

@@ -12,7 +12,13 @@ function [X, varargout] = solve(A, B, varargin)
 %   the least squares solution of least norm. NaN or Inf is an error, unless
 %   A is a scalar.
 %
-%   See also mldivide, lapwing.use, lapwing.route.
+%   If A or B has three dimensions, X(:, :, i) solves page i, as from
+%   pagemldivide. A matrix beside a 3-d array serves every page. Each page
+%   gets the solution that it would get alone, and each kind of warning comes
+%   once, with the first page that earned it. A page that holds NaN or Inf, or
+%   that overflows, gives a warning and a page of NaN in place of the error.
+%
+%   See also mldivide, pagemldivide, lapwing.use, lapwing.route.
 
   % The gateway gets the first try, since Octave takes a tenth as long for the checks below as a GPU for a solve.
   % Complex operands wait for them: Octave 7 overruns its heap as it expands a complex diagonal matrix for a MEX
@@ -24,6 +30,9 @@ function [X, varargout] = solve(A, B, varargin)
     end
     X = X{1};
     if ~isempty(X)
+      if ~ismatrix(A) || ~ismatrix(B)
+        X = reshape(X, size(A, 2), size(B, 2), []);
+      end
       return
     end
   end
@@ -31,27 +40,35 @@ function [X, varargout] = solve(A, B, varargin)
   check_counts('solve', nargin == 2 && nargout <= 1, 'X = lapwing.solve(A, B)');
   A = operand('solve', 'A', A);
   B = operand('solve', 'B', B);
-  if size(A, 1) ~= size(B, 1) && ~isscalar(A)
+  divides = size(A, 1) == 1 && size(A, 2) == 1;
+  if size(A, 1) ~= size(B, 1) && ~divides
     error('lapwing:dimensions', 'lapwing.solve: A has %d rows and B has %d', size(A, 1), size(B, 1));
+  end
+  pages = size(A, 3);
+  if pages == 1
+    pages = size(B, 3);
+  elseif size(B, 3) ~= 1 && size(B, 3) ~= pages
+    error('lapwing:dimensions', 'lapwing.solve: A has %d pages and B has %d', pages, size(B, 3));
   end
   if isa(A, 'single') || isa(B, 'single')
     A = single(A);
     B = single(B);
   end
 
-  if isscalar(A)
-    X = B / A;
+  shape = [size(A, 2), size(B, 2), pages];
+  if divides
+    X = B ./ A;
     call('route', 'cpu');
   elseif isempty(A) || isempty(B)
-    X = zeros(size(A, 2), size(B, 2), class(A));
+    X = zeros(shape, class(A));
     call('route', 'cpu');
   elseif isreal(A) == isreal(B)
-    X = call('solve', A, B);
+    X = reshape(call('solve', A, B), shape);
   elseif isreal(B)
-    X = call('solve', A, complex(B));
+    X = reshape(call('solve', A, complex(B)), shape);
   else
     % A complex copy of A would take four times the work.
-    X = call('solve', A, [real(B), imag(B)]);
-    X = X(:, 1:end / 2) + 1i * X(:, end / 2 + 1:end);
+    X = reshape(call('solve', A, [real(B), imag(B)]), shape .* [1, 2, 1]);
+    X = X(:, 1:end / 2, :) + 1i * X(:, end / 2 + 1:end, :);
   end
 end

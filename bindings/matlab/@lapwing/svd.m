@@ -12,27 +12,43 @@ function varargout = svd(A, varargin)
 %   lapwing.svd(..., 'vector') gives the values as a column, and
 %   lapwing.svd(..., 'matrix') as a diagonal matrix.
 %
-%   See also svd, lapwing.qr, lapwing.use.
+%   If A has three dimensions, page i of each output belongs to A(:, :, i), as
+%   from pagesvd. A page that holds NaN or Inf, or whose values overflow,
+%   gives a warning and pages of NaN in place of the error.
+%
+%   See also svd, pagesvd, lapwing.qr, lapwing.use.
 
   check_counts('svd', nargin >= 1 && nargin <= 3 && nargout <= 3, '[U, S, V] = lapwing.svd(A, ''econ'', form)');
   A = operand('svd', 'A', A);
   [economy, form] = options('svd', varargin, {'econ', '0'}, {'vector', 'matrix'});
-  [m, n] = size(A);
+  [m, n, pages] = size(A);
   is_thin = strcmp(economy, 'econ') || (strcmp(economy, '0') && m > n);
   [varargout{1:max(nargout, 1)}] = call('svd', A, nargout, is_thin);
 
-  if strcmp(form, 'matrix') || (isempty(form) && nargout > 1)
-    place = 1 + (nargout > 1);
-    s = varargout{place};
-    k = numel(s);
-    if is_thin
-      [m, n] = deal(k);
+  k = min(m, n);
+  sides = [m, n];  % of S
+  if is_thin
+    sides = [k, k];
+  end
+  place = 1 + (nargout > 1);
+  if pages ~= 1
+    varargout{place} = reshape(varargout{place}, k, 1, pages);
+    if nargout > 1
+      varargout{1} = reshape(varargout{1}, m, sides(1), pages);
     end
-    if exist('OCTAVE_VERSION', 'builtin')
-      S = diag(s, m, n);  % stores the diagonal alone
+    if nargout > 2
+      varargout{3} = reshape(varargout{3}, n, sides(2), pages);
+    end
+  end
+
+  if strcmp(form, 'matrix') || (isempty(form) && nargout > 1)
+    s = varargout{place};
+    if pages == 1 && exist('OCTAVE_VERSION', 'builtin')
+      S = diag(s, sides(1), sides(2));  % stores the diagonal alone
     else
-      S = zeros(m, n, class(s));
-      S(1 + (m + 1) * (0:k - 1)) = s;
+      S = zeros(prod(sides), pages, class(s));
+      S(1 + (sides(1) + 1) * (0:k - 1), :) = reshape(s, k, pages);
+      S = reshape(S, [sides, pages]);
     end
     varargout{place} = S;
   end

@@ -1,5 +1,5 @@
 function A = operand(name, label, A)
-% A as a full matrix of singles or doubles. One that is so already is not copied.
+% A as a full array of singles or doubles. One that is so already is not copied.
   if issparse(A)
     error('lapwing:sparse', 'lapwing.%s: %s is sparse. Pass full(%s), or use the built-in', name, label, label);
   elseif isinteger(A)
@@ -9,7 +9,11 @@ function A = operand(name, label, A)
   elseif ~isfloat(A) || isobject(A)
     error('lapwing:type', 'lapwing.%s: %s must be single or double, not %s', name, label, class(A));
   end
-  if ~ismatrix(A)
+  takes_pages = any(strcmp(name, {'solve', 'svd'}));
+  if takes_pages && ndims(A) > 3
+    error('lapwing:dimensions', 'lapwing.%s: %s must be a matrix or a 3-d array, but has %d dimensions', ...
+          name, label, ndims(A));
+  elseif ~takes_pages && ~ismatrix(A)
     error('lapwing:dimensions', 'lapwing.%s: %s must be a matrix, but has %d dimensions', name, label, ndims(A));
   end
   A = full(A);  % Octave's ranges, diagonal matrices and permutations
