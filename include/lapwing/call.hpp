@@ -182,6 +182,16 @@ void run(Function function, const Context& ctx, Layout layout, Arguments... argu
   if (status != LAPWING_SUCCESS) throw Error(status, info, lapwing_last_error());
 }
 
+/// For the routines that a context can defer. A deferred call takes no `info`.
+template <class A, class Function, class... Arguments>
+void run_or_defer(Function function, const Context& ctx, Layout layout, Arguments... arguments) {
+  if (ViewOf<A>::memory == Memory::device && ctx.is_deferred()) {
+    check(function(ctx.get(), static_cast<lapwing_layout>(layout), arguments..., nullptr));
+  } else {
+    run(function, ctx, layout, arguments...);
+  }
+}
+
 }  // namespace detail
 }  // namespace v0
 }  // namespace lapwing

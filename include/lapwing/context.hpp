@@ -4,6 +4,7 @@
 
 #include <lapwing/error.hpp>
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,6 +33,7 @@ class Context {
   static Context adopt(lapwing_context* handle) {
     Context owner;
     owner.handle_.reset(handle, lapwing_destroy);
+    if (handle != nullptr) owner.is_deferred_ = std::make_shared<std::atomic<bool>>(false);
     return owner;
   }
 
@@ -55,8 +57,23 @@ class Context {
   /// Gives the cached workspace back to the device.
   void trim() const { check(lapwing_trim(get())); }
 
+  /// As lapwing_set_deferred, which would leave the routines of this header unaware.
+  void set_deferred(bool deferred) const {
+    check(lapwing_set_deferred(get(), deferred ? 1 : 0));
+    if (is_deferred_) *is_deferred_ = deferred;
+  }
+  bool is_deferred() const noexcept { return is_deferred_ && *is_deferred_; }
+
+  /// Waits for the queued work, and throws the first failure of a deferred call since the last time.
+  void synchronize() const {
+    Index info = 0;
+    const lapwing_status status = lapwing_synchronize(get(), &info);
+    if (status != LAPWING_SUCCESS) throw Error(status, info, lapwing_last_error());
+  }
+
  private:
   std::shared_ptr<lapwing_context> handle_;
+  std::shared_ptr<std::atomic<bool>> is_deferred_;  // null for the default context
 };
 
 inline std::vector<lapwing_device_description> devices() {

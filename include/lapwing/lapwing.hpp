@@ -10,10 +10,12 @@
 #error "lapwing/lapwing.hpp needs C++17. lapwing/lapwing.h does not."
 #endif
 
+#include <lapwing/batched.hpp>
 #include <lapwing/call.hpp>
 #include <lapwing/context.hpp>
 #include <lapwing/device_matrix.hpp>
 #include <lapwing/error.hpp>
+#include <lapwing/options.hpp>
 #include <lapwing/view.hpp>
 
 #define LAPWING_BY_NAMES(real, complex)                                                              \
@@ -25,48 +27,20 @@
 namespace lapwing {
 inline namespace v0 {
 
-/// `adjoint` is the transpose of a real matrix, so it serves every precision.
-enum class Op : char { none = 'N', transpose = 'T', adjoint = 'C' };
-enum class Uplo : char { upper = 'U', lower = 'L' };
-enum class Diag : char { non_unit = 'N', unit = 'U' };
-enum class Side : char { left = 'L', right = 'R' };
-enum class Norm : char { largest = 'M', one = '1', infinity = 'I', frobenius = 'F' };
-/// Stands for U or VT in gesvd: no vectors, or the first min(m, n) in place of A.
-enum class Vectors : char { none = 'N', overwrite = 'O' };
-
 namespace detail {
-
-template <class Option>
-char letter(Option option) {
-  return static_cast<char>(option);
-}
-
-/// The real gels and ormqr know the adjoint as T alone.
-template <class A>
-char op_letter(Op op) {
-  return letter(op == Op::adjoint && std::is_floating_point_v<ScalarOf<A>> ? Op::transpose : op);
-}
 
 template <class T>
 struct SingularVectors : Typed<T> {
   char job;
 };
 
-/// The array's shape chooses between all the vectors and the first min(m, n).
 template <class A, class Array>
 SingularVectors<ScalarOf<A>> singular_vectors(Call<A> call, const char* name, Array& array, Shape thin) {
   if constexpr (std::is_same_v<std::remove_const_t<Array>, Vectors>) {
     return {{{call.function, name, nullptr, 0, {}, false}, nullptr}, letter(array)};
   } else {
     const auto vectors = call.output(name, array);
-    const Shape& given = vectors.shape;
-    const Index order = std::max(thin.rows, thin.cols);
-    if (given.rows == thin.rows && given.cols == thin.cols) return {vectors, 'S'};
-    if (given.rows != order || given.cols != order) {
-      vectors.refuse_shape(shape_text(thin.rows, thin.cols) +
-                           (thin.rows == thin.cols ? "" : " or " + shape_text(order, order)));
-    }
-    return {vectors, 'A'};
+    return {vectors, job_for(vectors, thin)};
   }
 }
 
@@ -83,8 +57,8 @@ void gesv(const Context& ctx, A&& matrix, Pivots&& pivots, B&& sides) {
   ipiv.require_length(n);
   b.require_rows(n);
   const Layout layout = detail::common_layout({a, ipiv, b});
-  detail::run(LAPWING_BY_NAME(gesv), ctx, layout, n, b.shape.cols, a.data, a.shape.ld(layout), ipiv.data,
-              b.data, b.shape.ld(layout));
+  detail::run_or_defer<A>(LAPWING_BY_NAME(gesv), ctx, layout, n, b.shape.cols, a.data, a.shape.ld(layout),
+                          ipiv.data, b.data, b.shape.ld(layout));
 }
 
 /// A = P L U, with min(m, n) pivots that count from 1.
@@ -95,8 +69,8 @@ void getrf(const Context& ctx, A&& matrix, Pivots&& pivots) {
   const auto ipiv = call.pivots_out(pivots);
   ipiv.require_length(std::min(a.shape.rows, a.shape.cols));
   const Layout layout = detail::common_layout({a, ipiv});
-  detail::run(LAPWING_BY_NAME(getrf), ctx, layout, a.shape.rows, a.shape.cols, a.data, a.shape.ld(layout),
-              ipiv.data);
+  detail::run_or_defer<A>(LAPWING_BY_NAME(getrf), ctx, layout, a.shape.rows, a.shape.cols, a.data,
+                          a.shape.ld(layout), ipiv.data);
 }
 
 /// Solves op(A) X = B from getrf's factors.
@@ -111,8 +85,8 @@ void getrs(const Context& ctx, Op op, A&& factors, Pivots&& pivots, B&& sides) {
   ipiv.require_length(n);
   b.require_rows(n);
   const Layout layout = detail::common_layout({a, ipiv, b});
-  detail::run(LAPWING_BY_NAME(getrs), ctx, layout, detail::letter(op), n, b.shape.cols, a.data,
-              a.shape.ld(layout), ipiv.data, b.data, b.shape.ld(layout));
+  detail::run_or_defer<A>(LAPWING_BY_NAME(getrs), ctx, layout, detail::letter(op), n, b.shape.cols, a.data,
+                          a.shape.ld(layout), ipiv.data, b.data, b.shape.ld(layout));
 }
 
 /// Estimates 1 / the condition number, from getrf's factors and the norm that A had before.
@@ -136,9 +110,9 @@ void trtrs(const Context& ctx, Uplo uplo, Op op, Diag diag, A&& triangle, B&& si
   a.require_square();
   b.require_rows(a.shape.rows);
   const Layout layout = detail::common_layout({a, b});
-  detail::run(LAPWING_BY_NAME(trtrs), ctx, layout, detail::letter(uplo), detail::letter(op),
-              detail::letter(diag), a.shape.rows, b.shape.cols, a.data, a.shape.ld(layout), b.data,
-              b.shape.ld(layout));
+  detail::run_or_defer<A>(LAPWING_BY_NAME(trtrs), ctx, layout, detail::letter(uplo), detail::letter(op),
+                          detail::letter(diag), a.shape.rows, b.shape.cols, a.data, a.shape.ld(layout),
+                          b.data, b.shape.ld(layout));
 }
 
 /// Solves op(A) X = B by least squares, or with the least norm. B has max(m, n) rows, and X is at its top.
@@ -191,8 +165,8 @@ void geqrf(const Context& ctx, A&& matrix, Tau&& scalars) {
   const auto a = call.output("A", matrix), tau = call.output("tau", scalars);
   tau.require_length(std::min(a.shape.rows, a.shape.cols));
   const Layout layout = detail::common_layout({a, tau});
-  detail::run(LAPWING_BY_NAME(geqrf), ctx, layout, a.shape.rows, a.shape.cols, a.data, a.shape.ld(layout),
-              tau.data);
+  detail::run_or_defer<A>(LAPWING_BY_NAME(geqrf), ctx, layout, a.shape.rows, a.shape.cols, a.data,
+                          a.shape.ld(layout), tau.data);
 }
 
 /// A becomes the first columns of the Q of as many reflectors as tau has. In complex this is ungqr.
@@ -250,8 +224,9 @@ void gemm(const Context& ctx, Op op_a, Op op_b, detail::ScalarOf<A> alpha, A&& l
   b.require(op_b == Op::none ? k : n, op_b == Op::none ? n : k);
   c.require(m, n);
   const Layout layout = detail::common_layout({a, b, c});
-  detail::run(LAPWING_BY_NAME(gemm), ctx, layout, detail::letter(op_a), detail::letter(op_b), m, n, k, alpha,
-              a.data, a.shape.ld(layout), b.data, b.shape.ld(layout), beta, c.data, c.shape.ld(layout));
+  detail::run_or_defer<A>(LAPWING_BY_NAME(gemm), ctx, layout, detail::letter(op_a), detail::letter(op_b), m,
+                          n, k, alpha, a.data, a.shape.ld(layout), b.data, b.shape.ld(layout), beta, c.data,
+                          c.shape.ld(layout));
 }
 
 template <class A>

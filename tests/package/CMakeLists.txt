@@ -2,7 +2,7 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 # ---- lapwing.hpp ----
-add_executable(lapwing-cpp-tests cpp_test.cpp)
+add_executable(lapwing-cpp-tests cpp_test.cpp cpp_batch_test.cpp cpp_deferred_test.cpp)
 set_target_properties(lapwing-cpp-tests PROPERTIES CXX_STANDARD 17)
 target_compile_options(lapwing-cpp-tests PRIVATE -O0)
 target_link_libraries(lapwing-cpp-tests PRIVATE lapwing::lapwing GTest::gtest)
@@ -13,7 +13,7 @@ endfunction()
 add_cpp_test(cpu *)
 add_cpp_test(cuda *)
 # PoCL compiles slowly, and what differs on a device is the memory.
-add_cpp_test(opencl Routines/0.Lu:Ownership.*)
+add_cpp_test(opencl Routines/0.Lu:Batches/0.Lu:Deferred.*:Ownership.*)
 add_lapwing_test(cpp.misuse ${here}/misuse.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include)
 
 # ---- The packages ----

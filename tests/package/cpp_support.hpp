@@ -1,8 +1,10 @@
-// For cpp_test.cpp: plain arithmetic to check against, and arrays in each precision, memory and layout.
+// For the tests of lapwing.hpp: plain arithmetic to check against, and arrays in each precision, memory and
+// layout.
 #pragma once
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <lapwing/lapwing.hpp>
 #include <limits>
 #include <random>
@@ -73,6 +75,18 @@ inline void expect_close(const char* what, const Dense& found, const Dense& want
   ASSERT_TRUE(found.rows == wanted.rows && found.cols == wanted.cols) << what;
   const double rounding = static_cast<double>(wanted.rows) * epsilon * one_norm(wanted);
   EXPECT_LT(one_norm(combine(1, found, -1, wanted)), 30 * rounding) << what;
+}
+
+inline void expect_error(const std::function<void()>& call, const std::string& words,
+                         lapwing_status status = LAPWING_INVALID_ARGUMENT, Index info = -1001) {
+  try {
+    call();
+    ADD_FAILURE() << "nothing was thrown for: " << words;
+  } catch (const lapwing::Error& error) {
+    const std::string message = error.what();
+    EXPECT_TRUE(message.find(words) != std::string::npos) << message << "\nlacks: " << words;
+    EXPECT_TRUE(error.status() == status && error.info() == info) << message << ", " << error.info();
+  }
 }
 
 /// Well conditioned, and exact in single precision.

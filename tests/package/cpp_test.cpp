@@ -1,6 +1,4 @@
 // lapwing.hpp, as C++17, on the device that LAPWING_DEVICE names.
-#include <functional>
-
 #include "cpp_support.hpp"
 
 namespace cpp_test {
@@ -122,18 +120,6 @@ TYPED_TEST(Routines, Svd) {
     on.expect("U in place", on.get(u) * diagonal(values, 3, 3) * on.get(vt), a);
     gesvd(on.ctx, on.put(combine(2, a, 0, a)), s);
     on.expect("values alone", on.get(s), combine(2, values, 0, values));
-  }
-}
-
-void expect_error(const std::function<void()>& call, const std::string& words,
-                  lapwing_status status = LAPWING_INVALID_ARGUMENT, Index info = -1001) {
-  try {
-    call();
-    ADD_FAILURE() << "nothing was thrown for: " << words;
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    EXPECT_TRUE(message.find(words) != std::string::npos) << message << "\nlacks: " << words;
-    EXPECT_TRUE(error.status() == status && error.info() == info) << message << ", " << error.info();
   }
 }
 

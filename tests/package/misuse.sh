@@ -13,11 +13,13 @@ void misuse(View<double> a, View<float> single, View<const double> fixed, Device
   transfer({}, a, a);
   device(0, 0) = 1;
   view(a.data());
+  geqrf({}, batch(a, 1), a);
 }
 CODE
 )
 for reason in "an array has the wrong type" "an array that the call overwrites is const" "a call's arrays are all on" \
-  "the scalars are float" "a transfer has at least one side" "the host cannot read device" "an array is a View"; do
+  "the scalars are float" "a transfer has at least one side" "the host cannot read device" "an array is a View" \
+  "if one array of a call is a Batch"; do
   if ! grep -q "error: .*lapwing: $reason" <<<"$errors"; then
     printf '%s\n\nNo error says: %s\n' "$errors" "$reason"
     exit 1

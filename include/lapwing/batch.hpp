@@ -1,0 +1,151 @@
+// Part of lapwing.hpp: views of batches, and the checks of a call on them.
+#ifndef LAPWING_BATCH_HPP
+#define LAPWING_BATCH_HPP
+
+#include <lapwing/call.hpp>
+
+namespace lapwing {
+inline namespace v0 {
+
+/// Matrices or vectors of one shape, each `stride` elements after the one before.
+template <class T, Memory M = Memory::host>
+class Batch {
+ public:
+  Batch(View<T, M> first, Index stride, Index count) : first_(first), stride_(stride), count_(count) {
+    if (stride < 0) detail::refuse("Batch", "stride = " + std::to_string(stride) + " must not be negative");
+    if (count < 0 || count > INT32_MAX)
+      detail::refuse("Batch", "count = " + std::to_string(count) + " must be from 0 to 2^31 - 1");
+  }
+
+  Index count() const { return count_; }
+  Index stride() const { return stride_; }
+  /// Unchecked, and from 0.
+  View<T, M> operator[](Index member) const { return {first_.data() + member * stride_, first_.shape()}; }
+
+ private:
+  View<T, M> first_;
+  Index stride_;
+  Index count_;
+};
+
+/// An array's columns, as `count` members side by side.
+template <class A>
+auto batch(A&& array, Index count) {
+  const auto all = lapwing::view(array);
+  if (count < 0 || (count == 0 ? all.cols() : all.cols() % count) != 0) {
+    detail::refuse("batch", std::to_string(all.cols()) + " columns do not divide into " +
+                                std::to_string(count) + " members");
+  }
+  const Index cols = count == 0 ? 0 : all.cols() / count;
+  return Batch(all.block(0, 0, all.rows(), cols), all.size() == 0 ? 0 : cols * all.shape().col_stride, count);
+}
+
+/// A vector's entries as `count` matrices, one after the other, which must have as many.
+template <class A>
+auto batch(A&& vector, Index rows, Index cols, Index count, Layout layout = Layout::col_major) {
+  const auto all = lapwing::view(vector);
+  const std::remove_const_t<decltype(all)> first(all.data(), rows, cols, layout);
+  return Batch(first, lapwing::view(vector, first.size(), count).rows(), count);
+}
+
+namespace detail {
+
+template <class A>
+inline constexpr bool is_batch = false;
+template <class T, Memory M>
+inline constexpr bool is_batch<Batch<T, M>> = true;
+
+/// The first member of a batch in a call, and the way to the others.
+struct Members : Operand {
+  Index stride, count;
+
+  Lines lines(Index member, Layout layout) const {
+    Lines of_member(*this, layout);
+    of_member.start += static_cast<std::uintptr_t>(member) * step();
+    return of_member;
+  }
+  std::uintptr_t step() const { return static_cast<std::uintptr_t>(stride) * element_size; }
+
+  bool meet(const Lines& other, Layout layout) const {
+    const Lines first = lines(0, layout);
+    if (stride == 0 || other.end() <= first.start) return first.meet(other);
+    const std::uintptr_t ended = other.start < first.end() ? 0 : (other.start - first.end()) / step() + 1;
+    for (auto member = static_cast<Index>(ended); member < count; ++member) {
+      const Lines one = lines(member, layout);
+      if (one.start >= other.end()) break;
+      if (one.meet(other)) return true;
+    }
+    return false;
+  }
+  /// Batches interleave without meeting, as the fields of an array of structs do.
+  bool meet(const Members& other, Layout layout) const {
+    const Lines last = other.lines(count - 1, layout);
+    if (last.end() <= lines(0, layout).start ||
+        lines(count - 1, layout).end() <= other.lines(0, layout).start)
+      return false;
+    // With one step, the two ends show every distance that there is between members.
+    if (step() == other.step()) return meet(other.lines(0, layout), layout) || meet(last, layout);
+    for (Index member = 0; member < count; ++member) {
+      if (meet(other.lines(member, layout), layout)) return true;
+    }
+    return false;
+  }
+};
+
+template <class T>
+struct TypedMembers : Members {
+  T* data;
+};
+
+/// A call whose precision, memory and count are those of its first batch.
+template <class T, Memory M>
+struct BatchCall {
+  using Scalar = std::remove_const_t<T>;
+  const char* function;
+  Index count;
+
+  template <class Element = Scalar, class Array>
+  TypedMembers<Element> output(const char* name, const Array& array) const {
+    static_assert(is_batch<Array>, "lapwing: if one array of a call is a Batch, all are");
+    if (array.count() != count) {
+      refuse(function, name + (" has " + std::to_string(array.count())) + " members, and A has " +
+                           std::to_string(count));
+    }
+    const auto first = array[0];
+    const Typed<Element> typed = operand<Element, M>(function, name, first);
+    return {{typed, array.stride(), count}, typed.data};
+  }
+  template <class Element = Scalar, class Array>
+  TypedMembers<const Element> input(const char* name, const Array& array) const {
+    return output<const Element>(name, array);
+  }
+
+  /// As common_layout. The C API refuses a batch whose own members overlap.
+  template <class... Arrays>
+  Layout layout_of(const Arrays&... arrays) const {
+    const Layout layout = common_layout({arrays...});
+    const std::initializer_list<Members> all{arrays...};
+    for (const Members& one : all) {
+      if (!one.written || !one.holds_entries()) continue;
+      for (const Members& other : all) {
+        if (&one != &other && other.holds_entries() && one.meet(other, layout))
+          refuse(function, one.name + std::string(" is overwritten, and overlaps ") + other.name);
+      }
+    }
+    return layout;
+  }
+
+  template <class Function, class... Arguments>
+  void run(Function routine, const Context& ctx, Layout layout, Arguments... arguments) const {
+    std::vector<Index> infos(static_cast<std::size_t>(count));
+    const lapwing_status status =
+        routine(ctx.get(), static_cast<lapwing_layout>(layout), arguments..., count, infos.data());
+    if (status != LAPWING_SUCCESS) throw BatchError(status, std::move(infos), lapwing_last_error());
+  }
+};
+
+}  // namespace detail
+}  // namespace v0
+}  // namespace lapwing
+
+#endif
