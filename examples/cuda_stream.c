@@ -2,20 +2,10 @@
 #include <lapwing/cuda.h>
 #include <math.h>
 
-#include "check.h"
-
-static void check_cuda(cudaError_t code) {
-  if (code == cudaSuccess) return;
-  fprintf(stderr, "%s\n", cudaGetErrorString(code));
-  exit(EXIT_FAILURE);
-}
+#include "check_cuda.h"
 
 int main(void) {
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
-    puts("There is no CUDA device.");
-    return exit_no_device;
-  }
+  require_cuda_device();
   cudaStream_t stream = NULL;
   check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   lapwing_context* ctx = NULL;

@@ -27,9 +27,9 @@ add_lapwing_test(install ${here}/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINA
 set_tests_properties(install PROPERTIES FIXTURES_SETUP package)
 
 # ---- The examples, built against the archive ----
-set(examples capacitance device_pointers low_rank regression)
+set(examples batches capacitance deferred device_pointers low_rank out_of_core regression)
 if(lapwing_has_cuda)
-  list(APPEND examples cuda_stream)
+  list(APPEND examples cuda_graph cuda_stream)
 endif()
 if(lapwing_has_opencl)
   list(APPEND examples opencl_queue)
