@@ -33,7 +33,7 @@ class WithFaults : public OnSite {
   void fail_each_step(Fault kind, const MixedCall& call,
                       const std::function<void(Result, const Operands&)>& judge) {
     const Contents expected = call.output(rig);
-    for (Index number = 0; !HasFailure(); ++number) {
+    for (Index number = 0; !HasFailure(); number += stride) {
       SCOPED_TRACE(text(call.name, ", kind ", static_cast<int>(kind), ", step ", number));
       if (kind == Fault::device_memory) lapwing_trim(rig.ctx);
       Operands operands(rig, call.input);
@@ -72,6 +72,7 @@ class WithFaults : public OnSite {
     EXPECT_GE(failures, 14);
   }
 
+  Index stride = 1;
   Faults faults;
   ContextHandle ctx;
 };
@@ -112,6 +113,31 @@ TEST_P(DeviceFaults, UnderAutoEndInTheCpusAnswerUnlessResultsHadGoneBack) {
     }
     EXPECT_GE(answers, 4) << call.name;
   }
+}
+
+TEST_P(DeviceFaults, OutOfCoreAreReportedOrLeftToTheCpu) {
+  if (rig.on_device || rig.layout != LAPWING_COL_MAJOR) GTEST_SKIP() << "one site is enough";
+  constexpr Index n = 230;
+  const ScopedVariable limit_set("LAPWING_MEMORY_LIMIT", text(n * n * sizeof(double)));
+  ctx = open_faulty();
+  rig.ctx = ctx.get();
+  lapwing_internal_pose_as_auto(rig.ctx);
+  for (const MixedCall& call : mixed_calls(precision, n)) {
+    if (call.name != "gesv" && call.name != "gels") continue;
+    const Contents expected = call.output({shared_route("cpu")});
+    std::array<Index, 2> endings{};
+    for (const auto& [kind, step] :
+         {std::pair{Fault::launch, 211}, {Fault::transfer, 37}, {Fault::wait, 43}}) {
+      stride = step;
+      fail_each_step(kind, call, [&](Result result, const Operands& operands) {
+        ++endings.at(result == success ? 0 : 1);
+        EXPECT_TRUE(result == success ? operands.get() == expected
+                                      : result.status == LAPWING_DEVICE_ERROR && faults.began_writing_back);
+      });
+    }
+    EXPECT_GT(std::ranges::min(endings), 0);
+  }
+  EXPECT_GT(gpu()->counters.streamed_slabs, 0);
 }
 
 TEST_P(DeviceFaults, AreAvertedByEmptyingTheCacheOfEveryContext) {

@@ -4,7 +4,6 @@
 
 #include <lapwing/error.hpp>
 
-#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,7 +32,6 @@ class Context {
   static Context adopt(lapwing_context* handle) {
     Context owner;
     owner.handle_.reset(handle, lapwing_destroy);
-    if (handle != nullptr) owner.is_deferred_ = std::make_shared<std::atomic<bool>>(false);
     return owner;
   }
 
@@ -57,12 +55,8 @@ class Context {
   /// Gives the cached workspace back to the device.
   void trim() const { check(lapwing_trim(get())); }
 
-  /// As lapwing_set_deferred, which would leave the routines of this header unaware.
-  void set_deferred(bool deferred) const {
-    check(lapwing_set_deferred(get(), deferred ? 1 : 0));
-    if (is_deferred_) *is_deferred_ = deferred;
-  }
-  bool is_deferred() const noexcept { return is_deferred_ && *is_deferred_; }
+  void set_deferred(bool deferred) const { check(lapwing_set_deferred(get(), deferred ? 1 : 0)); }
+  bool is_deferred() const noexcept { return lapwing_is_deferred(get()) != 0; }
 
   /// Waits for the queued work, and throws the first failure of a deferred call since the last time.
   void synchronize() const {
@@ -73,7 +67,6 @@ class Context {
 
  private:
   std::shared_ptr<lapwing_context> handle_;
-  std::shared_ptr<std::atomic<bool>> is_deferred_;  // null for the default context
 };
 
 inline std::vector<lapwing_device_description> devices() {

@@ -140,6 +140,7 @@ lapwing_status lapwing_trim(lapwing_context* ctx);
  * and return. Their `info` must be NULL, and they go on whatever the input, so a failure may leave any output
  * changed. The default context refuses it. */
 lapwing_status lapwing_set_deferred(lapwing_context* ctx, int deferred);
+int lapwing_is_deferred(const lapwing_context* ctx);
 
 /* Waits for the context's work, and gives the first failure of a deferred call since the last time, with its
  * `info`. */

@@ -32,8 +32,8 @@ void write_log(const Entry& entry, const Problem& problem, const Call& call, con
 }  // namespace
 
 bool Call::defers() const {
-  return entry_.ctx != nullptr && entry_.residence == Residence::device && entry_.batch == nullptr &&
-         entry_.ctx->ledger.defers;
+  return entry_.residence == Residence::device && entry_.batch == nullptr &&
+         lapwing_is_deferred(entry_.ctx) != 0;
 }
 
 Outcome Call::dispatch() {

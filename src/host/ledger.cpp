@@ -89,6 +89,8 @@ lapwing_status lapwing_set_deferred(lapwing_context* ctx, int deferred) {
   return guarded(__func__, [&] { return set_deferred(ctx, deferred != 0); });
 }
 
+int lapwing_is_deferred(const lapwing_context* ctx) { return int{ctx != nullptr && ctx->ledger.defers}; }
+
 lapwing_status lapwing_synchronize(lapwing_context* ctx, int64_t* info) {
   if (info != nullptr && platform::is_device_memory(info))
     return guarded(__func__, [&] { return invalid("info = ", info, " must point to host memory"); });

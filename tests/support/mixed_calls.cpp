@@ -1,8 +1,23 @@
 #include "support/mixed_calls.hpp"
 
 #include "support/qr_reference.hpp"
+#include "support/rig_calls.hpp"
 
 namespace lapwing::test {
+namespace {
+
+/// A batch of the two square blocks that come first in memory.
+Result factor_first_blocks(const Rig& rig, Index n, Raw a, Pivot* ipiv) {
+  const bool on_device = rig.on_device;
+  std::array<Index, 2> infos{};
+  const lapwing_status status = with_type(rig.precision, [&]<Scalar T>(T) {
+    return FUNCTION_OF(getrf_batched)(rig.ctx, rig.layout, n, n, as<T>(a), a.ld, n * a.ld, ipiv, n, 2,
+                                      infos.data());
+  });
+  return {status, infos[0] != 0 ? infos[0] : infos[1]};
+}
+
+}  // namespace
 
 Operands::Operands(const Rig& rig, const Contents& contents)
     : of_reals(rig.real()), pivots(rig, contents.pivots), reals(of_reals, contents.reals) {
@@ -69,6 +84,9 @@ std::vector<MixedCall> mixed_calls(Precision precision, Index n, bool scaled) {
   return {{"getrf",
            {{tall}, {}, no_pivots},
            [=](On on, In in) { return on.getrf(m, n, in.matrices[0], in.pivots); }},
+          {"getrf_batched",
+           {{matrix(2 * p, 2 * p)}, {}, Swaps(static_cast<std::size_t>(2 * p))},
+           [=](On on, In in) { return factor_first_blocks(on, p, in.matrices[0], in.pivots); }},
           {"gesv",
            {{square, sides}, {}, no_pivots},
            [=](On on, In in) { return on.gesv(n, 2, in.matrices[0], in.pivots, in.matrices[1]); }},
