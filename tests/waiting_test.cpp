@@ -130,11 +130,6 @@ TEST_P(Waiting, ContextsThatEachFillTheDeviceDoNotBlockEachOther) {
 
 LAPWING_SUITE(WaitingDeathTest, (std::vector<Site>{{"opencl", Precision::s}, {"cuda", Precision::s}}));
 
-// Khronos's loader cuts its list of drivers short as it reads it, and a new process would inherit that.
-constexpr const char* driver_list = "OCL_ICD_FILENAMES";
-const std::string drivers_at_start =
-    std::getenv(driver_list) != nullptr ? std::getenv(driver_list) : "";  // NOLINT(cert-err58-cpp)
-
 /// The chase's second sweep follows a first that nobody runs. Exits with the status of the failure.
 [[noreturn]] void wait_in_vain(device::Context& gpu) {
   device::Turn turn(gpu);
@@ -153,7 +148,6 @@ const std::string drivers_at_start =
 
 TEST_P(WaitingDeathTest, EndsInAnErrorIfTheOtherGroupNeverComes) {
   if (!gpu()->tuning.groups_wait) GTEST_SKIP() << "its groups cannot wait";
-  if (!drivers_at_start.empty()) setenv(driver_list, drivers_at_start.c_str(), 1);
   EXPECT_EXIT(wait_in_vain(*gpu()), ::testing::ExitedWithCode(LAPWING_DEVICE_ERROR), "");
 }
 

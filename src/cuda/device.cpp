@@ -25,6 +25,7 @@ struct Queues {
   LeafLauncher leaves;
   Stream main{stream_priority(false), leaves};
   Stream side{stream_priority(true), leaves};
+  Owned<void*, cudaFreeHost> flag;
 };
 
 class CudaDevice final : public device::Device, public device::Interop {
@@ -92,6 +93,14 @@ class CudaDevice final : public device::Device, public device::Interop {
   bool is_pinned(const void* memory, std::size_t bytes) override {
     return attributes(memory).type == cudaMemoryTypeHost &&
            attributes(static_cast<const std::byte*>(memory) + bytes - 1).type == cudaMemoryTypeHost;
+  }
+  int* shared_flag() override {
+    if (!queues_->flag) {
+      void* memory = nullptr;
+      check(cudaMallocHost(&memory, sizeof(int)), "cudaMallocHost");
+      queues_->flag.reset(memory);
+    }
+    return static_cast<int*>(queues_->flag.get());
   }
   std::unique_ptr<device::Port> open_port(std::size_t bytes) override {
     return cuda::open_port(ordinal_, bytes);

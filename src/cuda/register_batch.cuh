@@ -11,7 +11,8 @@ FUNCTION unsigned largest_among(unsigned value) {
   constexpr bool in_one_step = false;
 #endif
   UNROLL
-  for (int apart = in_one_step ? 0 : lanes / 2; apart > 0; apart /= 2) value = max(value, __shfl_xor_sync(~0U, value, apart));
+  for (int apart = in_one_step ? 0 : lanes / 2; apart > 0; apart /= 2)
+    value = max(value, __shfl_xor_sync(~0U, value, apart));
   return value;
 }
 
@@ -43,7 +44,8 @@ class HeldMatrix {
       : job_(job),
         exchange_(exchange),
         lane_(local_id() % lanes),
-        warp_(warps == 1 ? 0 : local_id() / lanes),
+        // The shuffle tells the compiler that branches on this keep a warp together.
+        warp_(warps == 1 ? 0 : __shfl_sync(~0U, local_id() / lanes, 0)),
         number_(group_x() * (threads / lanes / warps) + local_id() / lanes / warps),
         is_live_(number_ < count) {
     number_ = min(number_, count - 1);
@@ -54,8 +56,8 @@ class HeldMatrix {
     Real largest_side = 0;
     UNROLL
     for (int r = 0; r < held; ++r) {
-      place_[r] = r * lanes + lane_;
-      const bool exists = place_[r] < job_.rows;
+      const bool exists = r * lanes + lane_ < job_.rows;
+      place_[r] = exists ? r * lanes + lane_ : -1;
       const Real* entry = row_of(job_.a, place_[r]) + warp_ * column_step();
       UNROLL
       for (int s = 0; s < slots; ++s, entry += warps * column_step())
@@ -78,6 +80,7 @@ class HeldMatrix {
     const int order = min(job_.rows, job_.cols);
     UNROLL
     for (int s = 0; s < slots; ++s) {
+#pragma unroll 1
       for (int owner = 0; owner < warps && s * warps + owner < order; ++owner) {
         const int k = s * warps + owner;
         Scalar multipliers[held];
@@ -90,7 +93,9 @@ class HeldMatrix {
           if (k == r * lanes + lane_) pivots_[r] = from;
           place_[r] = place_[r] == from ? k : place_[r] == k ? from : place_[r];
         }
-        eliminate<0>(s, warp_ > owner, static_cast<int>(pivot >> 5 & 7), static_cast<int>(pivot & 31), multipliers);
+        const auto pivot_r = static_cast<int>(pivot >> 5 & 7), pivot_lane = static_cast<int>(pivot & 31);
+        eliminate<0>(s, warp_ > owner, pivot_r, pivot_lane, multipliers);
+        if (job_.sides > 0) eliminate_side(pivot_r, pivot_lane, multipliers);
       }
     }
   }
@@ -100,6 +105,7 @@ class HeldMatrix {
     if (warps > 1) __syncthreads();
     UNROLL
     for (int s = slots - 1; s >= 0; --s) {
+#pragma unroll 1
       for (int owner = min(warps, job_.cols - s * warps) - 1; owner >= 0; --owner) {
         const int k = s * warps + owner;
         Scalar column[held];
@@ -122,12 +128,8 @@ class HeldMatrix {
   }
 
   FUNCTION void store(int* verdicts, int* any_failed) {
-    // A zero pivot is sure only if no product or quotient can have underflowed.
     agree();
-    if (verdict_ > 0 && verdict_ < VERDICT_OVERFLOW) {
-      for_each_entry([&](Scalar x) { lost_entry_ |= !is_zero(x) && largest_part(x) < 4 * REAL_ROOT_OF_MIN; });
-      if (lost_entry_) judge(VERDICT_REDO);
-    }
+    if (verdict_ > 0 && verdict_ < VERDICT_OVERFLOW && spans_too_much()) judge(VERDICT_REDO);
     agree();
     const bool stores = is_live_ && verdict_ < VERDICT_REDO,
                stores_side = stores && verdict_ == 0 && job_.sides > 0;
@@ -139,7 +141,7 @@ class HeldMatrix {
     };
     UNROLL
     for (int r = 0; r < held; ++r) {
-      if (!stores || place_[r] >= job_.rows) continue;
+      if (!stores || place_[r] < 0) continue;
       Real* entry = row_of(job_.a, place_[r]) + warp_ * column_step();
       UNROLL
       for (int s = 0; s < slots; ++s, entry += warps * column_step()) {
@@ -153,7 +155,7 @@ class HeldMatrix {
     agree();
     if (!is_live_ || lane_ != 0 || warp_ != 0) return;
     verdicts[number_] = static_cast<int>(verdict_);
-    if (verdict_ != 0) atomicMax(any_failed, 1);
+    if (verdict_ != 0) *any_failed = 1;
   }
 
  private:
@@ -194,62 +196,112 @@ class HeldMatrix {
     }
   }
 
+  FUNCTION unsigned name_of(int r) const { return static_cast<unsigned>(place_[r] << 8 | r << 5 | lane_); }
+
+  /// Entry `r` of a slot. Registers cannot be indexed.
+  FUNCTION Scalar entry_at(int r, int s) const {
+    Scalar x = a_[0][s];
+    UNROLL
+    for (int other = 1; other < held; ++other) x = r == other ? a_[other][s] : x;
+    return x;
+  }
+
+  /// Keeps among the leading rows those with the largest key.
+  template <class Key>
+  FUNCTION void narrow(bool (&leads)[held], const Key& key) const {
+    unsigned keys[held], largest = 0;
+    UNROLL
+    for (int r = 0; r < held; ++r) largest = max(largest, keys[r] = key(r) & -unsigned{leads[r]});
+    largest = largest_among<lanes>(largest);
+    UNROLL
+    for (int r = 0; r < held; ++r) leads[r] &= keys[r] == largest;
+  }
+
+  FUNCTION unsigned first_leader(const bool (&leads)[held]) const {
+    unsigned first = ~0U;
+    UNROLL
+    for (int r = 0; r < held; ++r) first = min(first, leads[r] ? name_of(r) : ~0U);
+    return ~largest_among<lanes>(~first);
+  }
+
   /// Gives the pivot row's label, its index in its lane, and that lane, from bits 8, 5 and 0 on. Finished
   /// rows get a multiplier of 0.
   FUNCTION unsigned choose_pivot(int k, int s, Scalar (&multipliers)[held]) {
-    // The bits of a size are in its order, and those of a NaN come last.
-    unsigned long long largest = 0;
-    unsigned best = ~0U;
-    Scalar entry = ZERO;
+    bool leads[held];
     UNROLL
-    for (int r = 0; r < held; ++r) {
-      const Real size = fabs(pivot_size(a_[r][s]));
-      const unsigned long long bits =
-          IS_DOUBLE ? __double_as_longlong(size)
-                    : static_cast<long long>(__float_as_uint(static_cast<float>(size))) << 32;
-      const auto name = static_cast<unsigned>(place_[r] << 8 | r << 5 | lane_);
-      if (place_[r] >= k && place_[r] < job_.rows && (bits > largest || (bits == largest && name < best)))
-        largest = bits, best = name, entry = a_[r][s];
+    for (int r = 0; r < held; ++r) leads[r] = place_[r] >= k;
+    // The bits of sizes are in their order, and the first 32 nearly always decide.
+    narrow(leads, [&](int r) {
+      const Real size = pivot_size(a_[r][s]);
+      return static_cast<unsigned>(IS_DOUBLE ? __double2hiint(size)
+                                             : __float_as_int(static_cast<float>(size))) &
+             INT_MAX;
+    });
+    unsigned winner = first_leader(leads);
+    bool is_tied = false;
+    UNROLL
+    for (int r = 0; r < held; ++r) is_tied |= IS_DOUBLE && leads[r] && name_of(r) != winner;
+    if (IS_DOUBLE && __any_sync(~0U, is_tied)) {
+      narrow(leads, [&](int r) { return static_cast<unsigned>(__double2loint(pivot_size(a_[r][s]))); });
+      winner = first_leader(leads);
     }
-    const auto high = static_cast<unsigned>(largest >> 32), low = static_cast<unsigned>(largest);
-    bool leads = high == largest_among<lanes>(high);
-    if (IS_DOUBLE) leads &= low == largest_among<lanes>(leads ? low : 0);
-    const unsigned winner = ~largest_among<lanes>(leads ? ~best : 0);
-    const Scalar pivot = from_lane<lanes>(entry, static_cast<int>(winner & 31));
 
-    if (pivot_size(pivot) < SAFE_LEAST) judge(is_zero(pivot) ? VERDICT_SINGULAR(k + 1) : VERDICT_REDO);
-    const bool inverts = is_safe_to_invert(pivot);
-    const Scalar inverse = divided(ONE, inverts ? pivot : ONE);
+    const Scalar pivot =
+        from_lane<lanes>(entry_at(static_cast<int>(winner >> 5 & 7), s), static_cast<int>(winner & 31));
+    const Scalar inverse = divided(ONE, is_zero(pivot) ? ONE : pivot);
     UNROLL
     for (int r = 0; r < held; ++r) {
-      const Scalar x = a_[r][s];
-      const bool is_below = place_[r] >= k && place_[r] != static_cast<int>(winner >> 8) && !is_zero(x);
-      Scalar quotient = divided_by_inverse(x, pivot, inverse);
-      if (!inverts && is_below) quotient = divided(x, pivot);
-      lost_entry_ |= is_below && is_zero(quotient);
+      const bool is_below = place_[r] >= k && name_of(r) != winner;
+      const Scalar quotient = divided_by_inverse(a_[r][s], pivot, inverse);
       multipliers[r] = is_below ? quotient : ZERO;
-      if (is_below) a_[r][s] = quotient;
+      a_[r][s] = is_below ? quotient : a_[r][s];
     }
+    if (!is_safe_to_invert(pivot)) judge(is_zero(pivot) ? VERDICT_SINGULAR(k + 1) : VERDICT_REDO);
     return winner;
   }
 
-  /// Registers cannot be indexed, but all lanes take the same branch.
-  template <int pivot_r>
-  FUNCTION void eliminate(int s, bool includes_own_slot, int wanted_r, int pivot_lane, const Scalar (&multipliers)[held]) {
-    if constexpr (pivot_r + 1 < held) {
-      if (wanted_r > pivot_r) return eliminate<pivot_r + 1>(s, includes_own_slot, wanted_r, pivot_lane, multipliers);
+  /// A matrix that has whole warps branches on the pivot's index, which is cheaper than selecting each entry.
+  template <int branch>
+  FUNCTION void eliminate(int s, bool includes_own_slot, int pivot_r, int pivot_lane,
+                          const Scalar (&multipliers)[held]) {
+    if constexpr (lanes == 32 && branch + 1 < held) {
+      if (pivot_r > branch)
+        return eliminate<branch + 1>(s, includes_own_slot, pivot_r, pivot_lane, multipliers);
     }
     UNROLL
     for (int later = s; later < slots; ++later) {
       if (later == s && !includes_own_slot) continue;
-      const Scalar u = from_lane<lanes>(a_[pivot_r][later], pivot_lane);
+      const Scalar u =
+          from_lane<lanes>(lanes == 32 ? a_[branch][later] : entry_at(pivot_r, later), pivot_lane);
       UNROLL
       for (int r = 0; r < held; ++r) a_[r][later] = minus_product(a_[r][later], multipliers[r], u);
     }
-    if (job_.sides == 0) return;
-    const Scalar u = from_lane<lanes>(b_[pivot_r], pivot_lane);
+  }
+
+  FUNCTION void eliminate_side(int pivot_r, int pivot_lane, const Scalar (&multipliers)[held]) {
+    Scalar own = b_[0];
+    UNROLL
+    for (int r = 1; r < held; ++r) own = pivot_r == r ? b_[r] : own;
+    const Scalar u = from_lane<lanes>(own, pivot_lane);
     UNROLL
     for (int r = 0; r < held; ++r) b_[r] = minus_product(b_[r], multipliers[r], u);
+  }
+
+  /// Whether a product or a quotient may have underflowed. The caller's array still holds the input.
+  FUNCTION bool spans_too_much() const {
+    const auto is_extreme = [](Scalar x) {
+      return !is_zero(x) &&
+             !(largest_part(x) > 4 * REAL_ROOT_OF_MIN && largest_part(x) < 1 / REAL_ROOT_OF_MIN / 4);
+    };
+    bool found = false;
+    for_each_entry([&](Scalar x) { found |= is_extreme(x); });
+    for (int i = lane_; i < job_.rows; i += lanes) {
+      for (int j = warp_; j < job_.cols; j += warps) {
+        const Real* entry = row_of(job_.a, i) + j * column_step();
+        found |= is_extreme(make_scalar(entry[0], entry[IS_COMPLEX]));
+      }
+    }
+    return found;
   }
 
   const SmallLu& job_;
@@ -259,10 +311,9 @@ class HeldMatrix {
   int number_;
   bool is_live_;  // else it repeats the last matrix
   unsigned verdict_ = 0;
-  bool lost_entry_ = false;
   Scalar a_[held][slots];
   Scalar b_[held];
-  int place_[held];  // the row's label
+  int place_[held];  // the row's label, or -1 beyond the matrix
   int pivots_[held];
 };
 

@@ -213,6 +213,8 @@ class Device {
   virtual bool can_transfer(const void* /*memory*/, Direction /*direction*/) { return true; }
   /// Whether host memory needs no port's buffer.
   virtual bool is_pinned(const void* /*memory*/, std::size_t /*bytes*/) { return false; }
+  /// A word of host memory that kernels can set, or null. It spares a short call a transfer.
+  virtual int* shared_flag() { return nullptr; }
   /// The port's own thread calls this, at any time.
   virtual std::unique_ptr<Port> open_port(std::size_t bytes) = 0;
 

@@ -55,7 +55,10 @@ class BatchLauncher {
  public:
   /// For up to `count` matrices at a time.
   BatchLauncher(Lane& lane, const RoomShape& shape, Index count)
-      : lane_(lane), layout_(lay_out(lane, shape)), verdicts_(lane.take<int>(1 + count)) {
+      : lane_(lane),
+        layout_(lay_out(lane, shape)),
+        verdicts_(lane.take<int>(1 + count)),
+        shared_flag_(lane.device().shared_flag()) {
     // Few enough for a weak GPU to finish well inside a display driver's watchdog.
     groups_at_once_ =
         std::max(lane.tuning().batch_entries_a_launch / (layout_.teams * shape.rows * shape.cols),
@@ -100,7 +103,10 @@ class BatchLauncher {
 
   /// Waits for the device. Empty if all matrices succeeded.
   std::vector<int> verdicts(Index count) {
-    if (lane_.download<int>(verdicts_.row_range({0, 1})).front() == 0) return {};
+    if (shared_flag_ != nullptr) lane_.queue().synchronize();
+    if ((shared_flag_ != nullptr ? *shared_flag_
+                                 : lane_.download<int>(verdicts_.row_range({0, 1})).front()) == 0)
+      return {};
     return lane_.download<int>(verdicts_.row_range({1, 1 + count}));
   }
 
@@ -190,7 +196,11 @@ class BatchLauncher {
     ++(layout_.stand_in >= 0 ? counters.register_batches
        : layout_.is_local    ? counters.local_batches
                              : counters.spilled_batches);
-    fill(lane_, verdicts_.row_range({0, 1}), 0);
+    if (shared_flag_ != nullptr) {
+      *shared_flag_ = 0;
+    } else {
+      fill(lane_, verdicts_.row_range({0, 1}), 0);
+    }
     const Range all{0, count};
     const Index at_once = groups_at_once_ * layout_.teams;
     for (Range k = all.first(at_once); !k.empty(); k = all.after(k).first(at_once)) {
@@ -202,7 +212,7 @@ class BatchLauncher {
       (append(made, k.begin, arguments), ...);
       for (const Index size : {k.size(), layout_.team, layout_.ld, layout_.pitch}) made.append(as_int(size));
       made.append(verdicts_.data + 1 + k.begin);
-      made.append(verdicts_.data);
+      made.append(shared_flag_ != nullptr ? shared_flag_ : verdicts_.data);
       made.append(spill_);
       lane_.launch(made);
     }
@@ -211,6 +221,7 @@ class BatchLauncher {
   Lane& lane_;
   Layout layout_;
   Matrix<int> verdicts_;  // whether any matrix has one, and then each matrix's
+  int* shared_flag_;      // in place of the first, where there is one
   Index groups_at_once_ = 1;
   T* spill_ = nullptr;
 };

@@ -13,6 +13,18 @@ std::vector<Id> ids(List list, Keys... keys) {
   return list(keys..., count, found.data(), nullptr) == CL_SUCCESS ? found : std::vector<Id>{};
 }
 
+/// Khronos's loader cuts this variable short as it reads it, and the program's children would lose those
+/// drivers.
+std::vector<cl_platform_id> list_platforms() {
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string as_given = drivers != nullptr ? drivers : "";
+  std::vector<cl_platform_id> platforms = ids<cl_platform_id>(clGetPlatformIDs);
+  for (std::size_t i = 0; i < as_given.size(); ++i) {
+    if (drivers[i] != as_given[i]) drivers[i] = as_given[i];
+  }
+  return platforms;
+}
+
 device::DeviceInfo describe(cl_device_id id, std::size_t index, bool allows_large_groups) {
   const auto words = [&](cl_device_info key) { return device_property<std::string>(id, key); };
   const auto platform =
@@ -64,7 +76,7 @@ class OpenclBackend final : public device::Backend {
   std::string libraries() override { return clblast_version(); }
 
   const std::vector<device::DeviceInfo>& devices(bool allows_large_groups) override {
-    const auto platforms = ids<cl_platform_id>(clGetPlatformIDs);
+    const auto platforms = list_platforms();
     for (cl_platform_id platform : platforms) {
       for (cl_device_id id :
            ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
