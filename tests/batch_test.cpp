@@ -25,7 +25,9 @@ class OfBatches : public OnSite {
   std::vector<Shape> shapes() const {
     std::vector<Shape> all{{1, 1}, {2, 2},  {3, 3},   {1, 6},   {7, 1},   {8, 8},
                            {5, 9}, {13, 4}, {17, 17}, {32, 32}, {35, 41}, {300, 6}};
-    if (on_real_gpu() && rig.on_device) all.insert(all.end(), {{16, 16}, {64, 64}, {65, 65}, {70, 96}, {128, 128}, {128, 33}, {150, 97}, {4096, 3}});
+    if (on_real_gpu() && rig.on_device)
+      all.insert(all.end(),
+                 {{16, 16}, {64, 64}, {65, 65}, {70, 96}, {128, 128}, {128, 33}, {150, 97}, {4096, 3}});
     return all;
   }
 
@@ -53,7 +55,8 @@ class OfBatches : public OnSite {
   void expect_kernels_ran() const {
     if (gpu() == nullptr) return;
     EXPECT_GT(
-        GetParam().route.ends_with("Small") ? gpu()->counters.spilled_batches : gpu()->counters.local_batches, 0);
+        GetParam().route.ends_with("Small") ? gpu()->counters.spilled_batches : gpu()->counters.local_batches,
+        0);
   }
 
   Index gap = 1;
@@ -61,11 +64,11 @@ class OfBatches : public OnSite {
 
 std::vector<Site> batch_sites() {
   std::vector<Site> sites = every_site();
-  std::erase_if(
-      sites, [](const Site& site) { 
+  std::erase_if(sites, [](const Site& site) {
     // PoCL takes several seconds to compile each kernel, so its second form of them runs in two precisions.
     if (site.route == "openclSmall") return site.precision == Precision::s || site.precision == Precision::z;
-    return site.route.ends_with("Portable") || site.route == "shuffled"; });
+    return site.route.ends_with("Portable") || site.route == "shuffled";
+  });
   return sites;
 }
 
@@ -112,7 +115,8 @@ TEST_P(Batches, ChooseLapacksPivots) {
   EXPECT_EQ(found[0].ipiv, (Swaps{1, 2}));
   EXPECT_EQ(found[1].ipiv, (Swaps{2, 2}));
   EXPECT_EQ(found[2], (Solved{singular_at(1), by_rows({{0, 1}, {0, 0}}), {1, 2}, {}}));
-  // The first of equals goes by where the rows are after the swaps so far, and the last bit tells unequals apart.
+  // The first of equals goes by where the rows are after the swaps so far, and the last bit tells unequals
+  // apart.
   for (const Index n : {7, 30, 60, 120}) {
     if (n > 60 && !on_real_gpu()) continue;
     Dense A = identity(n);
@@ -205,7 +209,10 @@ TEST_P(Batches, MeetTheEndsOfTheRange) {
   EXPECT_EQ(found[1].result, overflow);
   EXPECT_EQ(found[2].result, overflow);
   EXPECT_EQ(found[3].X, tiny * identity(2));
-  const std::vector<Solved> by_one = batch().gesv({subnormal, (1 / large) * identity(2), underflowing}, {column(subnormal, 0), Dense(2, 1, large), Dense(2, 1, 1)});
+  const Dense graded = by_rows({{1, large}, {0, 1 / large / 1024}});
+  EXPECT_EQ(batch().geqrf({graded, graded})[1].QR, graded);
+  const std::vector<Solved> by_one = batch().gesv({subnormal, (1 / large) * identity(2), underflowing},
+                                                  {column(subnormal, 0), Dense(2, 1, large), Dense(2, 1, 1)});
   EXPECT_EQ(by_one[0].X, column(identity(2), 0));
   EXPECT_EQ(by_one[1].result, overflow);
   EXPECT_EQ(by_one[2].result, overflow);

@@ -125,6 +125,17 @@ TEST_P(DeferredMode, KeepsTheFirstFailureUntilItIsCollected) {
   EXPECT_EQ(info, 0);
 }
 
+TEST_P(DeferredMode, KeepsTheWorkspaceOfALoopOverSeveralSizes) {
+  if (gpu() == nullptr) GTEST_SKIP() << "the CPU keeps none";
+  rig.layout = LAPWING_ROW_MAJOR;
+  std::size_t held = 0;
+  for (const Index n : {200, 186, 172, 158}) {
+    EXPECT_EQ(rig.getrf(identity(n)).result, success);
+    const std::size_t before = std::exchange(held, gpu()->pool.held());
+    EXPECT_GE(held, before + static_cast<std::size_t>(n * n) * sizeof(double));
+  }
+}
+
 TEST_P(DeferredMode, RefusesBadArgumentsAtOnce) {
   EXPECT_EQ((Rig{rig.ctx, precision, true}.getrf(identity(2)).result),
             (Result{LAPWING_INVALID_ARGUMENT, -1001}));

@@ -101,6 +101,20 @@ TEST_P(ProcessDeathTest, MayExitWithoutShuttingDownOrShutDownAsItExits) {
   });
 }
 
+[[noreturn]] void exit_with_work_queued(const std::string& device) {
+  Rig rig{open_route(device).release(), Precision::d, true};
+  rig.calling = Calling::queued;
+  EXPECT_EQ(lapwing_set_deferred(rig.ctx, 1), LAPWING_SUCCESS);
+  const Array a(rig, identity(400));
+  const PivotArray ipiv(rig, 400);
+  for (int call = 0; call < 5; ++call) EXPECT_EQ(rig.getrf(400, 400, a, ipiv), success);
+  exit_with_verdict();
+}
+
+TEST_P(ProcessDeathTest, MayExitWithDeferredWorkUnderWay) {
+  IN_NEW_PROCESS(exit_with_work_queued(GetParam()));
+}
+
 [[noreturn]] void exit_during_calls(const std::string& device) {
   static std::atomic<int> calls = 0;
   for (int i = 0; i < 3; ++i) {

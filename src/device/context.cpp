@@ -4,6 +4,25 @@
 #include "device/large_products.hpp"
 
 namespace lapwing::device {
+namespace {
+
+std::mutex listing;
+auto* const all_contexts = new std::list<Context*>;  // they may end after the library's statics
+
+/// For steps after a failure, which is the one to report, and for those with nobody to report to.
+void quietly(const auto& step) noexcept {
+  try {
+    step();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+void finish_deferred_work(Context& context) noexcept {
+  if (context.has_deferred_work) quietly([&] { const Turn waits(context); });
+}
+
+}  // namespace
 
 Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus)
     : device(std::move(opened.device)), interop(opened.interop), pool(device, memory_limit) {
@@ -15,6 +34,26 @@ Context::Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled,
                                       ? Multiplier::vendor
                                       : choice_for_large_products(device->info(), static_cast<Precision>(p));
   tuning.transfer_threads = std::min<Index>(tuning.transfer_threads, cpus);
+  const std::scoped_lock lock(listing);
+  all_contexts->push_back(this);
+}
+
+Context::~Context() {
+  finish_deferred_work(*this);
+  const std::scoped_lock lock(listing);
+  std::erase(*all_contexts, this);
+}
+
+void Context::finish_all() noexcept {
+  const std::scoped_lock lock(listing);
+  for (Context* context : *all_contexts) finish_deferred_work(*context);
+}
+
+bool empty_all_caches() noexcept {
+  const std::scoped_lock lock(listing);
+  bool released = false;
+  for (Context* context : *all_contexts) released = context->pool.trim() || released;
+  return released;
 }
 
 void Lane::transfer(Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {
@@ -114,12 +153,12 @@ Turn::Turn(Context& context, Ending ending)
                 "this call waits for the device, so it cannot be captured in a graph. Only deferred calls "
                 "can: see lapwing_set_deferred");
   }
-  context.pool.begin_call(recording);
+  context.pool.begin_call(recording, main_.may_wait());
   context.device->follow_caller(main_.may_wait());
   if (!main_.may_wait()) {
     context.has_deferred_work = true;
     side_.wait_for(main_);
-  } else if (std::exchange(context.has_deferred_work, false)) {
+  } else if (context.has_deferred_work.exchange(false)) {
     main_.queue().synchronize();
   }
 }
@@ -131,14 +170,6 @@ void Turn::hand_back() {
 }
 
 Turn::~Turn() {
-  // There is something to do here only if the call is failing, and that first failure is the one to report.
-  const auto quietly = [](const auto& step) {
-    try {
-      step();
-    } catch (const std::exception&) {
-      return;
-    }
-  };
   context_.courier.abandon();
   if (main_.may_wait()) {
     for (const Lane* lane : {&side_, &main_}) quietly([&] { lane->queue().synchronize(); });

@@ -22,6 +22,12 @@ struct Disabled {
 /// A device with the state that lasts from call to call.
 struct Context {
   Context(OpenDevice opened, std::size_t memory_limit, Disabled disabled, int cpus);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  /// Waits for the deferred work of every context. For an exiting thread, while no call is under way.
+  static void finish_all() noexcept;
 
   std::unique_ptr<Device> device;
   Interop* interop;
@@ -29,7 +35,7 @@ struct Context {
   Tuning tuning;
   Counters counters;
   std::mutex turn;
-  bool has_deferred_work = false;
+  std::atomic<bool> has_deferred_work = false;
   Courier courier{device, tuning};
 };
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "device/error.hpp"
+#include "device/context.hpp"
 #include "platform/platform.hpp"
 
 namespace lapwing::device {
@@ -17,10 +17,11 @@ std::atomic<int> uses = 0;
 thread_local int own_uses = 0;  // a signal's handler may exit in the middle of one
 std::atomic<std::uint64_t> ended_uses = 0;
 
-void wait_for_other_threads() {
+void finish_before_exit() {
   is_exiting = exits_here = true;
-  while (uses > own_uses && !platform::gpus_belong_to_parent())
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (platform::gpus_belong_to_parent()) return;
+  while (uses > own_uses) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (own_uses == 0) Context::finish_all();
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ DriverUse::DriverUse() {
 DriverUse::~DriverUse() {
   // Handlers run last to first, and those libraries add theirs on first need. So ours is added again and
   // again.
-  if (std::has_single_bit(++ended_uses) && !is_exiting) std::atexit(wait_for_other_threads);
+  if (std::has_single_bit(++ended_uses) && !is_exiting) std::atexit(finish_before_exit);
   --own_uses;
   --uses;
 }

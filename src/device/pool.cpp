@@ -14,9 +14,6 @@ std::size_t size_class(std::size_t bytes, std::size_t largest) {
   return std::min((bytes + step - 1) / step * step, largest);
 }
 
-std::mutex listing;
-auto* const all_pools = new std::list<Pool*>;  // contexts may end after the library's statics
-
 }  // namespace
 
 std::string amount(std::size_t bytes) {
@@ -41,19 +38,15 @@ void* allocate(Device& device, std::size_t bytes) {
   });
 }
 
-Pool::Pool(const std::unique_ptr<Device>& device, std::size_t limit) : device_(device), limit_(limit) {
-  const std::scoped_lock lock(listing);
-  all_pools->push_back(this);
-}
-
 Pool::~Pool() {
   end_graphs();
   trim();
-  const std::scoped_lock lock(listing);
-  std::erase(*all_pools, this);
 }
 
-void Pool::begin_call(std::uint64_t recording) { home_ = recording != 0 ? &graphs_[recording] : &cache_; }
+void Pool::begin_call(std::uint64_t recording, bool may_wait) {
+  home_ = recording != 0 ? &graphs_[recording] : &cache_;
+  may_wait_ = may_wait;
+}
 
 bool Pool::take_from(Shelf& shelf, std::size_t size) {
   const std::scoped_lock lock(mutex_);
@@ -81,8 +74,9 @@ std::span<std::byte> Pool::take(std::size_t bytes) {
                                               amount(limit_), ". Raise the limit, or use \"cpu\""));
     }
     // No more stays idle than the largest call took, so changing sizes do not pile up. But a release waits
-    // for the device, which could spoil a capture.
-    trim(std::min(home_ == &cache_ ? peak_bytes_ : SIZE_MAX, limit_ - in_use - size));
+    // for the device, which would stall a loop of deferred calls, and could spoil a capture.
+    const std::size_t kept = may_wait_ ? peak_bytes_ : 16 * peak_bytes_;
+    trim(std::min(home_ == &cache_ ? kept : SIZE_MAX, limit_ - in_use - size));
     Blocks fresh(1);
     fresh.front() = {static_cast<std::byte*>(allocate(*device_, size)), size};
     taken_.splice(taken_.end(), fresh);
@@ -98,13 +92,15 @@ void Pool::end_call() noexcept {
   home_->bytes += std::exchange(taken_bytes_, 0);
 }
 
-void Pool::trim(std::size_t kept) noexcept {
+bool Pool::trim(std::size_t kept) noexcept {
   const std::scoped_lock lock(mutex_);
+  const bool has_more = cache_.bytes > kept;
   while (cache_.bytes > kept) {
     device_->release(cache_.blocks.front().data());
     cache_.bytes -= cache_.blocks.front().size();
     cache_.blocks.pop_front();
   }
+  return has_more;
 }
 
 void Pool::end_graphs() noexcept {
@@ -122,16 +118,6 @@ void Pool::forget() noexcept {
   const std::scoped_lock lock(mutex_);
   cache_.blocks.clear();
   cache_.bytes = 0;
-}
-
-bool Pool::trim_all() noexcept {
-  const std::scoped_lock lock(listing);
-  bool released = false;
-  for (Pool* pool : *all_pools) {
-    released = released || pool->cache_.bytes > 0;
-    pool->trim();
-  }
-  return released;
 }
 
 }  // namespace lapwing::device

@@ -13,18 +13,19 @@ namespace lapwing::device {
 /// A context's workspace. A block stays taken until the call ends, so no block is reused under running work.
 class Pool {
  public:
-  Pool(const std::unique_ptr<Device>& device, std::size_t limit);
+  Pool(const std::unique_ptr<Device>& device, std::size_t limit) : device_(device), limit_(limit) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
   /// The blocks of a call that is captured in a graph, which `recording` names, stay with that graph.
-  void begin_call(std::uint64_t recording);
+  void begin_call(std::uint64_t recording, bool may_wait);
   /// Throws OUT_OF_MEMORY if the block cannot be had even with all caches emptied.
   std::span<std::byte> take(std::size_t bytes);
   void end_call() noexcept;
-  /// Releases idle blocks, the least recently used first, until they hold at most `kept` bytes.
-  void trim(std::size_t kept = 0) noexcept;
+  /// Releases idle blocks, the least recently used first, until they hold at most `kept` bytes. False if they
+  /// did.
+  bool trim(std::size_t kept = 0) noexcept;
   /// Makes the blocks of all graphs idle.
   void end_graphs() noexcept;
   /// For blocks that ended with a reset of the device.
@@ -33,9 +34,6 @@ class Pool {
   std::size_t limit() const { return limit_; }
   std::size_t taken() const { return taken_bytes_; }
   std::size_t held() const { return taken_bytes_ + cache_.bytes + of_graphs(); }
-
-  /// Empties the cache of every context, since one card can go by two names. False if all were empty.
-  static bool trim_all() noexcept;
 
  private:
   using Blocks = std::list<std::span<std::byte>>;
@@ -56,8 +54,12 @@ class Pool {
   std::mutex mutex_;  // for the cache, which any thread may empty
   Shelf cache_;
   std::map<std::uint64_t, Shelf> graphs_;
+  bool may_wait_ = true;
   Shelf* home_ = &cache_;  // of this call's blocks
 };
+
+/// Of every context, since one card can go by two names. False if all were empty.
+bool empty_all_caches() noexcept;
 
 /// Runs `action`, and again with all caches emptied if it ran out of memory. Failing, it must have had no
 /// effect.
@@ -66,7 +68,7 @@ auto making_room(const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
-    if (error.status() != LAPWING_OUT_OF_MEMORY || !Pool::trim_all()) throw;
+    if (error.status() != LAPWING_OUT_OF_MEMORY || !empty_all_caches()) throw;
   }
   return action();
 }

@@ -25,7 +25,8 @@ class Streamer {
       : lane_(turn.main()),
         order_(std::min(shape.rows, shape.cols)),
         slab_(lane_.take<T>(shape.rows, width)),
-        blocks_{lane_.take<T>(shape.rows, block_width()), lane_.take<T>(shape.rows, block_width())} {
+        blocks_{lane_.take<T>(shape.rows, block_width()), lane_.take<T>(shape.rows, block_width())},
+        reflector_(lane_, shape.rows, shape.job == Streamed::qr ? block_width() : 0, width) {
     lane_.reserve_all_products(precision_of<T>, shape.rows, width, block_width(), SIZE_MAX);
     if (shape.job == Streamed::lu) {
       pivots_ = lane_.take<Pivot>(order_);
@@ -33,7 +34,6 @@ class Streamer {
     } else if (shape.job == Streamed::qr) {
       tau_ = lane_.take<T>(order_);
       qr_.emplace(turn, shape.rows, std::min(width, shape.cols), false);
-      reflector_.emplace(lane_, shape.rows, block_width(), width);
     }
     lane_.leave_room_for_driver();
     lane_.queue().synchronize();  // uploads bypass the queue
@@ -173,20 +173,20 @@ class Streamer {
   /// `block` has the vectors k of the factors.
   void reflect(Op op, Range k, Matrix<T> block, Matrix<T> C) {
     set(lane_, block.row_range({0, k.size()}), T(1), upper_triangle);
-    reflector_->load(block, k.size(), tau_.data + k.begin);
-    reflector_->apply(Side::left, op, C);
+    reflector_.load(block, k.size(), tau_.data + k.begin);
+    reflector_.apply(Side::left, op, C);
   }
 
   Lane& lane_;
   Index order_;
   Matrix<T> slab_;
   std::array<Matrix<T>, 2> blocks_;
+  BlockReflector<Lane, T> reflector_;
   std::array<Marker, 2> last_uses_;
   Pivots pivots_;  // each counts from its slab's first row
   Matrix<T> tau_;
   std::optional<Lu<T>> lu_;
   std::optional<Qr<T>> qr_;
-  std::optional<BlockReflector<Lane, T>> reflector_;
 };
 
 }  // namespace lapwing::device

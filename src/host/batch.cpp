@@ -24,7 +24,7 @@ bool try_on_all_cores(const Task& task, Tally& tally) {
         tally.report(member, execute_in_gate(task, member).outcome);
     }
   };
-  cpu::pass_gate_alone(threads, [&] {
+  const auto serve_on_all = [&] {
     std::vector<std::jthread> helpers;
     platform::with_signals_blocked([&] {
       // Fewer threads are only slower.
@@ -34,8 +34,12 @@ bool try_on_all_cores(const Task& task, Tally& tally) {
       });
     });
     serve();
-  });
-  return true;
+  };
+  // It fails only before any member has run, for want of memory for so many threads.
+  return !attempt([&] {
+            cpu::pass_gate_alone(threads, std::cref(serve_on_all));
+            return Outcome{};
+          }).failed();
 }
 
 }  // namespace

@@ -74,14 +74,8 @@ lapwing_context::~lapwing_context() {
   if (gpu == nullptr || platform::gpus_belong_to_parent()) return;
   attempt([&] {
     const device::DriverUse use;
-    const std::unique_ptr<device::Context> ending(gpu);
-    if (gpu->has_deferred_work) {
-      attempt([&] {
-        const device::Turn waits(*gpu);
-        return Outcome{};
-      });
-    }
-    ledger.close(*gpu->device);
+    ledger.close(*gpu->device);  // a device keeps memory until its queued work is done
+    delete gpu;
     return Outcome{};
   });
 }

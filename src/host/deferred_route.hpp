@@ -35,7 +35,8 @@ class DeferredRoute : public GpuRoute {
   template <Scalar T>
   void require_finite_input(const int* surveys, Index count, Parameter argument) {
     check<T>(CHECK_FINITE, surveys, count, argument, [](const Site& site, Index /*place*/) {
-      return Parameter{site.position, site.name}.not_finite();
+      return Parameter{site.position, site.name}.fault(LAPWING_NOT_FINITE,
+                                                       " holds a NaN or an Inf. The outputs are unspecified");
     });
   }
   template <Scalar T>

@@ -130,7 +130,8 @@ void inject(device::Context& context, Faults& faults) {
 
 }  // namespace lapwing::test
 
-// These serve the library too.
+// These serve the library too. The analyzer would take what they give out for leaks.
+#ifndef __clang_analyzer__
 #pragma GCC visibility push(default)
 void* operator new(std::size_t bytes) {
   using namespace lapwing::test;
@@ -151,3 +152,4 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator de
 void operator delete[](void* memory) noexcept { operator delete(memory); }
 void operator delete[](void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 #pragma GCC visibility pop
+#endif

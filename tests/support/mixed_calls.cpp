@@ -85,7 +85,7 @@ std::vector<MixedCall> mixed_calls(Precision precision, Index n, bool scaled) {
            {{tall}, {}, no_pivots},
            [=](On on, In in) { return on.getrf(m, n, in.matrices[0], in.pivots); }},
           {"getrf_batched",
-           {{matrix(2 * p, 2 * p)}, {}, Swaps(static_cast<std::size_t>(2 * p))},
+           {{draw.gaussian(2 * p, 2 * p)}, {}, Swaps(static_cast<std::size_t>(2 * p))},
            [=](On on, In in) { return factor_first_blocks(on, p, in.matrices[0], in.pivots); }},
           {"gesv",
            {{square, sides}, {}, no_pivots},

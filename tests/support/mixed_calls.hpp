@@ -45,7 +45,7 @@ struct MixedCall {
   Contents output(const Rig& rig) const;
 };
 
-/// Of about this order, from 2 up. The scaled ones take the paths near underflow.
+/// Of about this order, from 2 up. If `scaled`, all but the batch take the paths near underflow.
 std::vector<MixedCall> mixed_calls(Precision precision, Index n, bool scaled = false);
 
 bool can_defer(const MixedCall& call);

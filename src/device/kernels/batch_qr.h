@@ -19,7 +19,13 @@ FUNCTION void equilibrate(Team team, ROOM Scalar* a, int rows, int cols, ROOM Sc
     const Real largest = checked_largest(team, column, rows);
     const int exponent = largest > 0 ? bounded_exponent(largest) : 0;
     const Real factor = power_of_two(-exponent);
-    for (int i = 0; i < rows; ++i) column[i] = scaled(column[i], factor);
+    bool loses_bits = false;
+    for (int i = 0; i < rows; ++i) {
+      const Scalar before = column[i];
+      column[i] = scaled(before, factor);
+      loses_bits |= exponent > 0 && largest_part(before) >= REAL_MIN && largest_part(column[i]) < REAL_MIN;
+    }
+    if (loses_bits) judge(team, VERDICT_REDO);
     sizes[j] = make_scalar(power_of_two(exponent), 0);
   }
   group_barrier();
