@@ -105,7 +105,8 @@ TEST_P(DeviceFaults, UnderAutoEndInTheCpusAnswerUnlessResultsHadGoneBack) {
     Index answers = 0;
     for (const Fault kind : {Fault::device_memory, Fault::launch, Fault::transfer, Fault::wait}) {
       fail_each_step(kind, call, [&](Result result, const Operands& operands) {
-        if (result.status == LAPWING_DEVICE_ERROR && faults.began_writing_back) return;
+        if (result.status == LAPWING_DEVICE_ERROR && (faults.began_writing_back || !operands.untouched()))
+          return;
         ++answers;
         EXPECT_EQ(result, success);
         EXPECT_TRUE(operands.get() == expected);

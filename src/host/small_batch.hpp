@@ -46,7 +46,8 @@ class StagedMembers {
       if (is_regular() && (verdicts.empty() || use_ == Use::changed))
         return route.deliver(ours, columns(part));
       packed_.resize(std::max(packed_.size(), static_cast<std::size_t>(ours.extent())));
-      route.deliver(ours, all_packed(part));
+      route.on().transfer(device::Direction::to_host, as_bytes(ours), as_bytes(all_packed(part)));
+      route.has_written = true;
       for (Index i = 0; i < part.size(); ++i) {
         if (verdicts.empty() || verdicts[static_cast<std::size_t>(i)] < VERDICT_REDO)
           cpu::copy(host_, packed(i), operand_[part.begin + i].stored);
