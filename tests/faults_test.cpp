@@ -146,12 +146,13 @@ TEST_P(DeviceFaults, AreAvertedByEmptyingTheCacheOfEveryContext) {
   const Dense A = draw.gaussian(60, 60);
   const Factored expected = rig.geqrf(A);
   const auto arrays = static_cast<Index>(70 * 70 * element_size(precision));
+  const Index needed = faults.device_bytes;
   for (lapwing_context* hoarder : {rig.ctx, other.get()}) {
     faults.device_capacity = INT64_MAX;
     lapwing_trim(rig.ctx);
     ASSERT_EQ((Rig{hoarder, precision}.gesvd('S', 'S', draw.gaussian(90, 90)).result), success);
-    faults.device_capacity = faults.device_bytes;
-    ASSERT_GT(faults.device_capacity, arrays);
+    ASSERT_GT(faults.device_bytes, arrays);
+    faults.device_capacity = std::max<Index>(faults.device_bytes, needed);
     EXPECT_TRUE(rig.geqrf(A) == expected);
   }
 }

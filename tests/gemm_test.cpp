@@ -64,6 +64,18 @@ TEST_P(Gemm, IsRightWheneverTheResultIsInRange) {
   EXPECT_EQ(rig.gemm('N', 'N', 1, wide, diagonal({wide(1, 1), wide(0, 0)}), 0, A).value, identity(2));
 }
 
+TEST_P(Gemm, OfZerosIsZeroHoweverLargeTheRest) {
+  const double huge = limit.largest;
+  for (const Index k : {1, 4, 40}) {
+    const Dense C(4, 4, 3);
+    for (const Computed& sum : {rig.gemm('N', 'N', huge, Dense(4, k), Dense(k, 4, huge), 1, C),
+                                rig.gemm('C', 'T', 1.5, Dense(k, 4, huge), Dense(4, k), 1, C)}) {
+      EXPECT_EQ(sum.result, success);
+      EXPECT_EQ(sum.value, C);
+    }
+  }
+}
+
 TEST_P(Gemm, ScalingKeepsTheSmallEntriesOfAFactor) {
   const auto power = [&](int in_double, int in_single) {
     return std::ldexp(1, by_precision(in_double, in_single));

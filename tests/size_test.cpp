@@ -27,13 +27,15 @@ class Mapping {
   bool exists() const { return start_ != MAP_FAILED; }
   float* floats() const { return static_cast<float*>(start_); }
 
-  /// An array that ends the process if more than its first page is read, or any of it written. Lapwing looks
-  /// at that page to tell host from device memory.
-  Raw sealed_array(Index first_entry, Index ld) const {
+  /// An array that ends the process if more than its first and last page is read, or any of it written.
+  /// Lapwing looks at those to tell that it is host memory.
+  Raw sealed_array(Index first_entry, Index floats_in_it, Index ld) const {
     float* const first = floats() + first_entry;
-    const std::uintptr_t into_page =
-        reinterpret_cast<std::uintptr_t>(first) % static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-    EXPECT_EQ(mprotect(reinterpret_cast<char*>(first) - into_page, 1, PROT_READ), 0);
+    for (float* const entry : {first, first + floats_in_it - 1}) {
+      const std::uintptr_t into_page =
+          reinterpret_cast<std::uintptr_t>(entry) % static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+      EXPECT_EQ(mprotect(reinterpret_cast<char*>(entry) - into_page, 1, PROT_READ), 0);
+    }
     return {first, ld};
   }
 
@@ -224,10 +226,11 @@ TEST_P(TooLarge, HostArraysThatNoGpuHoldsAreRefusedUnread) {
   constexpr Index n = 1 << 19;  // 1 TiB
   const Mapping memory(4 * n * n * float_bytes, PROT_NONE);
   if (!memory.exists()) GTEST_SKIP() << "no room for the addresses";
-  const auto part = [&](Index i) { return memory.sealed_array(i * n * n, n); };
+  const auto part = [&](Index i) { return memory.sealed_array(i * n * n, n * n, n); };
   for (const lapwing_layout layout : {LAPWING_COL_MAJOR, LAPWING_ROW_MAJOR}) {
     const Rig host{rig.ctx, Precision::s, false, layout};
-    EXPECT_EQ(host.gesvd('A', 'A', n, n, part(0), part(1).data, part(2), part(3)), out_of_memory);
+    EXPECT_EQ(host.gesvd('A', 'A', n, n, part(0), memory.sealed_array(n * n, n, n).data, part(2), part(3)),
+              out_of_memory);
     EXPECT_TRUE(last_error_has(gpu()->device->info().id + " cannot hold 1"));
     EXPECT_EQ(host.gemm('N', 'N', n, n, n, 1, part(0), part(1), 1, part(2)), out_of_memory);
     EXPECT_TRUE(last_error_has("Use a smaller problem, or \"cpu\""));
@@ -244,7 +247,7 @@ TEST(TooLargeForTheCpu, AreSingularVectorsWhoseWorkspaceItsLapackCannotCount) {
     const Mapping input(floats * float_bytes, PROT_READ);
     const Mapping outputs(3 * floats * float_bytes, PROT_NONE);
     if (!input.exists() || !outputs.exists()) GTEST_SKIP() << "no room for the addresses";
-    const auto output = [&](Index i) { return outputs.sealed_array(i * floats, n); };
+    const auto output = [&](Index i) { return outputs.sealed_array(i * floats, floats, n); };
     const Rig rig{shared_route("cpu"), precision};
     EXPECT_EQ(rig.gesvd('S', 'S', n, n, {input.floats(), n}, output(0).data, output(1), output(2)),
               (Result{LAPWING_UNSUPPORTED, -1009}));

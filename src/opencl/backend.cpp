@@ -17,7 +17,8 @@ std::vector<Id> ids(List list, Keys... keys) {
 /// drivers.
 std::vector<cl_platform_id> list_platforms() {
   char* const drivers = std::getenv("OCL_ICD_FILENAMES");
-  const std::string as_given = drivers != nullptr ? drivers : "";
+  if (drivers == nullptr) return ids<cl_platform_id>(clGetPlatformIDs);
+  const std::string as_given = drivers;
   std::vector<cl_platform_id> platforms = ids<cl_platform_id>(clGetPlatformIDs);
   for (std::size_t i = 0; i < as_given.size(); ++i) {
     if (drivers[i] != as_given[i]) drivers[i] = as_given[i];

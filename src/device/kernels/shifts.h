@@ -35,7 +35,7 @@ FUNCTION bool has_pivot_underflowed(int least_normal, Exponents input, Exponents
   return (beside.all_zero ? input.smallest - input.largest : beside.largest + above.largest) < least_normal;
 }
 
-/// For C = alpha A B + beta C, with alpha + a + b = c.
+/// For C = alpha A B + beta C, with alpha + a + b = c unless a factor is zero.
 typedef struct {
   int alpha;
   int a;
@@ -49,7 +49,12 @@ FUNCTION bool is_within(int safe, int exponent) { return exponent >= -safe && ex
 FUNCTION ProductShifts shifts_of_product(int safe, int of_alpha, Exponents a, Exponents b, int of_beta,
                                          Exponents c) {
   ProductShifts shifts = {0, 0, 0, 0};
-  if (a.all_zero || b.all_zero) return shifts;
+  if (a.all_zero || b.all_zero) {
+    // Any alpha will do, and one under 1 keeps the other factor in range.
+    if (of_alpha + max(a.all_zero ? 0 : a.largest, b.all_zero ? 0 : b.largest) > safe)
+      shifts.alpha = -2 - of_alpha;
+    return shifts;
+  }
   int largest = a.largest + b.largest + of_alpha;
   int smallest = a.smallest + b.smallest + of_alpha;
   if (!c.all_zero) {
