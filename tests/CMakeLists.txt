@@ -28,8 +28,9 @@ endif()
 
 function(add_lapwing_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
-                       ENVIRONMENT "LAPWING_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
+  # PoCL would compile a kernel again for each size of group, which costs more than it saves here.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500 ENVIRONMENT
+                       "LAPWING_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;POCL_WORK_GROUP_SPECIALIZATION=0")
 endfunction()
 
 # A process for each back end and precision: starting one costs more than most tests do.

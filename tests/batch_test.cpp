@@ -197,6 +197,21 @@ TEST_P(Batches, GiveEachMemberTheVerdictThatItGetsAlone) {
   }
 }
 
+TEST_P(Batches, OfTinyPackedMatricesFareAsPaddedOnesDo) {
+  for (const Index n : {4, 8}) {
+    Matrices A = awkward(n, n);
+    std::ranges::copy(gaussians(on_real_gpu() ? 8200 : 3, n, n), std::back_inserter(A));
+    rig.padding = gap = 1;
+    const std::vector<Solved> padded = batch().getrf(A);
+    rig.padding = gap = 0;
+    const std::vector<Solved> packed = batch().getrf(A);
+    for (std::size_t i = 0; i < A.size(); ++i) {
+      ASSERT_EQ(packed[i].result, padded[i].result) << i;
+      if (packed[i].result.info >= 0) expect_factors(A[i], packed[i]);
+    }
+  }
+}
+
 TEST_P(Batches, MeetTheEndsOfTheRange) {
   const double tiny = std::ldexp(1, by_precision(-1030, -135));
   const double large = std::ldexp(1, by_precision(600, 70));

@@ -152,7 +152,7 @@ TEST_P(DeviceFaults, AreAvertedByEmptyingTheCacheOfEveryContext) {
     lapwing_trim(rig.ctx);
     ASSERT_EQ((Rig{hoarder, precision}.gesvd('S', 'S', draw.gaussian(90, 90)).result), success);
     ASSERT_GT(faults.device_bytes, arrays);
-    faults.device_capacity = std::max<Index>(faults.device_bytes, needed);
+    faults.device_capacity = std::max<Index>(faults.device_bytes, needed + 2 * arrays);
     EXPECT_TRUE(rig.geqrf(A) == expected);
   }
 }

@@ -100,6 +100,9 @@ TEST_P(Kernels, OfBatchesInRegisters) {
     const Matrices B(2, draw.gaussian(n, 1));
     expect_solution(A[1], BatchRig{rig}.gesv(A, B)[1].X, B[1]);
   }
+  rig.padding = 0;
+  const Matrices packed(2, draw.gaussian(8, 8));
+  expect_factors(packed[1], BatchRig{rig, 0}.getrf(packed)[1]);
 }
 
 TEST_P(Kernels, OfDeferredCalls) {

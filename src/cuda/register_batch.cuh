@@ -30,6 +30,7 @@ class HeldMatrix {
   static constexpr int slots = lanes * held / warps;  // slot s has column s * warps + warp
 
  public:
+  static constexpr int order = lanes * held;
   static constexpr int threads = batch_shapes[shape].threads();
   static constexpr bool fits = batch_shapes[shape].holds(sizeof(Scalar));
 
@@ -49,6 +50,14 @@ class HeldMatrix {
         number_(group_x() * (threads / lanes / warps) + local_id() / lanes / warps),
         is_live_(number_ < count) {
     number_ = min(number_, count - 1);
+  }
+
+  /// Asks for a packed matrix whose turn comes soon, so that memory works while this one is factored.
+  FUNCTION void prefetch(int count) const {
+    constexpr int ahead = 8192, in_a_sector = 32 / sizeof(Scalar);
+    if (number_ + ahead >= count) return;
+    for (int entry = lane_ * in_a_sector; entry < order * order; entry += lanes * in_a_sector)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(address_of(job_.a, number_ + ahead, entry, 0)));
   }
 
   FUNCTION void load() {
@@ -77,11 +86,11 @@ class HeldMatrix {
   }
 
   FUNCTION void factor() {
-    const int order = min(job_.rows, job_.cols);
+    const int steps = min(job_.rows, job_.cols);
     UNROLL
     for (int s = 0; s < slots; ++s) {
 #pragma unroll 1
-      for (int owner = 0; owner < warps && s * warps + owner < order; ++owner) {
+      for (int owner = 0; owner < warps && s * warps + owner < steps; ++owner) {
         const int k = s * warps + owner;
         Scalar multipliers[held];
         unsigned pivot = 0;
@@ -324,11 +333,21 @@ register_batch(int rows, int cols, int sides, int op, MEMBERS(a), MEMBERS(b), AR
                Index pivots_stride, BATCH_PARAMETERS) {
   if constexpr (HeldMatrix<shape>::fits) {
     __shared__ typename HeldMatrix<shape>::Exchange exchange;
-    const SmallLu job = {rows, cols, sides, op, MEMBERS_OF(a), MEMBERS_OF(b), pivots, pivots_stride};
-    HeldMatrix<shape> matrix(job, count, exchange);
-    matrix.load();
-    matrix.factor();
-    matrix.substitute_back();
-    matrix.store(verdicts, any_failed);
+    const auto run = [&](const SmallLu& job, bool is_packed) __attribute__((always_inline)) {
+      HeldMatrix<shape> matrix(job, count, exchange);
+      if (is_packed) matrix.prefetch(count);
+      matrix.load();
+      matrix.factor();
+      matrix.substitute_back();
+      matrix.store(verdicts, any_failed);
+    };
+    // Bounds and addresses are much of a tiny matrix's work. In a copy for packed ones, they are constants.
+    constexpr int order = HeldMatrix<shape>::order;
+    if constexpr (order <= 8) {
+      if (rows == order && cols == order && sides == 0 && a_ld == order && !a_by_rows)
+        return run({order, order, 0, op, make_members(a, order, a_stride, 0), {}, pivots, pivots_stride},
+                   true);
+    }
+    run({rows, cols, sides, op, MEMBERS_OF(a), MEMBERS_OF(b), pivots, pivots_stride}, false);
   }
 }
