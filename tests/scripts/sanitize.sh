@@ -28,9 +28,10 @@ check() {
   # Its findings do not change the exit status.
   if grep -qE 'Kernel: |Oclgrind - |OCLGRIND' "$scratch/output"; then exit 1; fi
 }
-# Its check for uninitialized values needs code that is not optimized or inlined. On the QR, the SVD and batches
-# it also reports memory that was written, so those rely on initcheck.
+# Its check for uninitialized values needs code that is not optimized or inlined. On some kernels it also reports
+# memory that was written, so those rely on initcheck.
 unoptimized=(--uninitialized --build-options '-O0 -Dalways_inline=unused')
-check 256 s '*Qr/*:*Svd/*:*Batches/*' "${unoptimized[@]}"
-check 64 z '*Qr/*:*Svd/*:*Batches/*' "${unoptimized[@]}"
+misreported='*Qr/*:*Svd/*:*Batches/*:*DeferredCalls/*'
+check 256 s "$misreported" "${unoptimized[@]}"
+check 64 z "$misreported" "${unoptimized[@]}"
 check 64 z '*Lu/*:*Products*'
