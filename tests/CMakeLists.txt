@@ -56,7 +56,8 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
                    --gtest_filter=*/cpu_c_host_row:*/cpu_d_device_col:*/openclSmall_d_*-Large*:Huge*:ManyCalls*:CpuGate*)
   # PoCL's compiler installs a signal stack of its own.
   set_property(TEST cut.threads cut.faults cut.routines APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1
-               ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0 TSAN_OPTIONS=halt_on_error=1)
+               ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0
+               "TSAN_OPTIONS=halt_on_error=1:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp'")
 endif()
 
 add_executable(lapwing-unloading unloading.c)
