@@ -175,6 +175,10 @@ TEST_P(ManyCalls, LeaveMemoryFlat) {
     }
   };
   const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const auto resident = [] {
+    malloc_trim(0);  // how much freed memory malloc keeps depends on the threads' timing
+    return process_bytes("VmRSS");
+  };
   const auto held = [&] { return gpu() != nullptr ? gpu()->pool.held() : 0; };
   const ContextHandle ctx = open_route(GetParam().route);
   rig.ctx = ctx.get();
@@ -182,13 +186,13 @@ TEST_P(ManyCalls, LeaveMemoryFlat) {
 
   const Index round = 41 * std::ssize(calls);
   make_calls(round);
-  const std::array before{heap(), process_bytes("VmRSS"), held()};
+  const std::array before{heap(), resident(), held()};
   const int on_card = on_real_gpu() ? card_memory() : 0;
   const Index count = round_up(gpu() == nullptr || on_real_gpu() ? 100000 : 3000, round);
   make_calls(count);
   // The heap may vary by less than the smallest block for each call.
   EXPECT_LT(heap(), before[0] + 8 * static_cast<std::size_t>(count));
-  EXPECT_LT(process_bytes("VmRSS"), before[1] + (8 << 20));
+  EXPECT_LT(resident(), before[1] + (8 << 20));
   EXPECT_LE(held(), before[2]);
   if (on_card > 0) {
     EXPECT_LE(card_memory(), on_card);

@@ -1,21 +1,21 @@
-% Copies and leaks, as Linux counts the process's memory.
+% Copies and leaks, as Linux counts the process's memory. malloc must give freed arrays back at once.
 
 %!function bytes = resident(field = 'VmRSS')
 %!  bytes = 1024 * str2double(regexp(fileread('/proc/self/status'), [field ':\s*(\d+)'], 'tokens'){1});
 %!endfunction
 
 %!test # X is the one large array that a repeated solve makes
-%! for unit = {single(1), 1i}
+%! for unit = {single(1), 1 + 1i}  # Octave would copy a complex X with no imaginary part
 %!   A = unit{1} * (ones(7) + eye(7));
-%!   B = repmat(unit{1}, 7, 5 * 2^20 / sizeof(unit{1}));  # over 32 MiB, so malloc keeps none of it
+%!   B = repmat(unit{1}^2, 7, 5 * 2^20 / sizeof(unit{1}));
 %!   [~] = lapwing.solve(A, B);
 %!   peak = fopen('/proc/self/clear_refs', 'w');
 %!   fputs(peak, '5');
 %!   fclose(peak);
 %!   before = resident();
 %!   X = lapwing.solve(A, B);
-%!   assert(resident('VmHWM') - before < 1.5 * sizeof(B));
-%!   assert(max(abs(X(:) - 1 / 8)) < 30 * eps(class(A)));
+%!   assert(resident('VmHWM') - before < 1.25 * sizeof(B));
+%!   assert(max(abs(X(:) - unit{1} / 8)) < 30 * eps(class(A)));
 %!   clear X
 %! end
 
@@ -30,4 +30,4 @@
 %!   fail('lapwing.solve([1 NaN; 0 1], B)', 'NaN');
 %!   fail('lapwing.solve(ones(2), B)', 'singular');
 %! end
-%! assert(resident() - before < 5 * sizeof(B));
+%! assert(resident() - before < sizeof(B) / 2);

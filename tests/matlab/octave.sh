@@ -20,7 +20,9 @@ run_blocks() { TEST_FOLDER=$here evaluate "run_blocks $*"; }
 
 case $test in
   cpu | opencl | cuda)
-    run_blocks "$test" solve factors pages edges memory
+    run_blocks "$test" solve factors pages edges
+    # Left to itself, malloc keeps freed blocks of up to 32 MiB, and how many depends on the threads' timing.
+    MALLOC_MMAP_THRESHOLD_=131072 run_blocks "$test" memory
     ;;
   interface)
     run_blocks cpu interface
