@@ -1,7 +1,8 @@
 add_library(lapwing SHARED
   arguments.cpp batch.cpp call.cpp context.cpp cost.cpp crossovers.cpp describe.cpp execution.cpp interop.cpp
   ledger.cpp memory.cpp outcome.cpp plugins.cpp routing.cpp settings.cpp work.cpp
-  cpu/extremes.cpp cpu/gate.cpp cpu/lu_leaf.cpp cpu/polish.cpp cpu/tiny_solve.cpp)
+  cpu/extremes.cpp cpu/gate.cpp cpu/lu_leaf.cpp cpu/polish.cpp cpu/reflection.cpp cpu/solve_leaf.cpp
+  cpu/tiny_solve.cpp)
 add_library(lapwing::lapwing ALIAS lapwing)
 
 set(letters s d c z)

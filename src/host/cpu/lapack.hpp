@@ -61,6 +61,15 @@ void lapack_getrs(Factor<T> LU, Matrix<const Pivot> pivots, Matrix<T> B) {
       as_int(LU.stored.ld), pivots.data, B.data, as_int(B.ld));
 }
 
+/// Turns a column into its length, with a sign, and the tail of its reflector. Returns tau.
+template <Scalar T>
+T lapack_larfg(Matrix<T> column) {
+  T tau{};
+  for_type<T>(LAPACKE_slarfg_work, LAPACKE_dlarfg_work, LAPACKE_clarfg_work, LAPACKE_zlarfg_work)(
+      as_int(column.rows), column.data, column.data + 1, 1, &tau);
+  return tau;
+}
+
 /// `work` has an entry for each column.
 template <Scalar T>
 void lapack_geqr2(Matrix<T> A, T* tau, T* work) {

@@ -1,50 +1,11 @@
 #include "host/cpu/lu_leaf.hpp"
 
-#include <cstring>
-
+#include "host/cpu/columns.hpp"
 #include "host/cpu/lapack.hpp"
 #include "host/cpu/vectors.hpp"
 
 namespace lapwing::cpu {
 namespace {
-
-/// x -= the first `width` columns of L times u, by vectors of this many bytes, from row i while they are
-/// full. Compilers do not vectorize complex arithmetic well by themselves.
-template <Index width, std::size_t bytes, Scalar T>
-[[gnu::always_inline]] inline Index subtract_vectors(Input<T> L, const T* u, T* x, Index i) {
-  using Parts [[gnu::vector_size(bytes)]] = Real<T>;
-  constexpr Index step = bytes / sizeof(T);
-  constexpr int lanes = bytes / sizeof(Real<T>);
-  Parts straight[std::size_t{width}];
-  Parts crossed[std::size_t{width}];
-  for (Index k = 0; k < width; ++k) {
-    for (int lane = 0; lane < lanes; ++lane) {
-      straight[k][lane] = std::real(u[k]);
-      crossed[k][lane] = lane % 2 == 0 ? -std::imag(u[k]) : std::imag(u[k]);
-    }
-  }
-  for (; i + step <= L.rows; i += step) {
-    Parts rest;
-    std::memcpy(&rest, x + i, bytes);
-    for (Index k = 0; k < width; ++k) {
-      Parts entries;
-      std::memcpy(&entries, &L.at(i, k), bytes);
-      rest -= entries * straight[k];
-      if constexpr (Complex<T>) {
-        Parts swapped = entries;
-        for (int lane = 0; lane < lanes; ++lane) swapped[lane] = entries[lane ^ 1];
-        rest -= swapped * crossed[k];
-      }
-    }
-    std::memcpy(static_cast<void*>(x + i), &rest, bytes);
-  }
-  return i;
-}
-
-template <Index width, Scalar T>
-[[gnu::always_inline]] inline void subtract_columns(Input<T> L, const T* u, T* x) {
-  subtract_vectors<width, sizeof(T)>(L, u, x, subtract_vectors<width, 32>(L, u, x, 0));
-}
 
 /// Applies the finished columns to column j.
 template <Scalar T>
@@ -67,14 +28,7 @@ template <Scalar T>
     return;
   }
   const T inverse = T(1) / pivot;
-  for (Index i = 0; i < count; ++i) {
-    if constexpr (Complex<T>) {
-      x[i] = {x[i].real() * inverse.real() - x[i].imag() * inverse.imag(),
-              x[i].imag() * inverse.real() + x[i].real() * inverse.imag()};
-    } else {
-      x[i] *= inverse;
-    }
-  }
+  for (Index i = 0; i < count; ++i) x[i] = product(x[i], inverse);
 }
 
 template <Scalar T>

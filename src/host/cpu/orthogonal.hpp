@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/reflectors.hpp"
+#include "host/cpu/reflection.hpp"
 #include "host/cpu/solvers.hpp"
 
 namespace lapwing::cpu {
@@ -21,7 +22,7 @@ class Orthogonal {
     }
     for (Index step = 0; step < tau.rows; ++step) {
       const Index k = op == Op::none ? tau.rows - 1 - step : step;
-      reflect(factors, k, op == Op::none ? tau.at(k) : conjugate(tau.at(k)), C);
+      reflect(&factors.at(k, k), op == Op::none ? tau.at(k) : conjugate(tau.at(k)), C.row_range({k, C.rows}));
     }
   }
 
@@ -32,7 +33,7 @@ class Orthogonal {
     }
     for (Index k = A.cols - 1; k >= 0; --k) {
       const T weight = k < tau.rows ? tau.at(k) : T(0);
-      if (k < tau.rows) reflect(A, k, weight, A.columns({k + 1, A.cols}));
+      if (k < tau.rows) reflect(&A.at(k, k), weight, A({k, A.rows}, {k + 1, A.cols}));
       T* const column = &A.at(0, k);
       std::fill_n(column, k < tau.rows ? k : A.rows, T(0));
       column[k] = T(1) - weight;
@@ -42,18 +43,6 @@ class Orthogonal {
 
  private:
   static constexpr Index few_columns = 8;
-
-  /// C -= weight v v^H C, where v is column k of the factors, from a one on the diagonal down.
-  static void reflect(Input<T> factors, Index k, T weight, Matrix<T> C) {
-    const Range below{k + 1, factors.rows};
-    const Matrix<const T> v = factors(below, {k, k + 1});
-    for (Index j = 0; j < C.cols; ++j) {
-      const Matrix<T> x = C(below, {j, j + 1});
-      const T share = weight * (C.at(k, j) + blas_dot<T>(v, x));
-      C.at(k, j) -= share;
-      blas_axpy(-share, v, x);
-    }
-  }
 
   OrthogonalFactor<Host, T> in_blocks_;
 };

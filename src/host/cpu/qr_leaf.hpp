@@ -1,10 +1,11 @@
 #pragma once
 
+#include "host/cpu/reflection.hpp"
 #include "host/cpu/solvers.hpp"
 
 namespace lapwing::cpu {
 
-/// LAPACK's unblocked QR, on as many columns as stay in the cache.
+/// The unblocked QR, on as many columns as stay in the cache.
 template <Scalar T>
 class QrLeaf {
  public:
@@ -15,8 +16,7 @@ class QrLeaf {
     const Index origin = r.rows - r.cols;
     const Matrix<T> A = columns.row_range({origin, columns.rows});
     if (A.cols > std::clamp(cached_bytes / (A.rows * Index{sizeof(T)}), narrowest, widest)) return false;
-    std::array<T, widest> work;
-    lapack_geqr2(A, tau, work.data());
+    factor(A, tau);
     const Matrix<T> top = columns.row_range({0, r.rows});
     copy(on_, top, r);
     set(on_, top.row_range({0, origin}), T(0));
@@ -27,6 +27,18 @@ class QrLeaf {
  private:
   static constexpr Index narrowest = 8;
   static constexpr Index widest = 64;
+
+  static void factor(Matrix<T> A, T* tau) {
+    if (A.rows > longest_short_reflection) {
+      std::array<T, widest> work;
+      lapack_geqr2(A, tau, work.data());
+      return;
+    }
+    for (Index k = 0; k < A.cols; ++k) {
+      tau[k] = lapack_larfg(A({k, A.rows}, {k, k + 1}));
+      if (tau[k] != T(0)) reflect(&A.at(k, k), conjugate(tau[k]), A({k, A.rows}, {k + 1, A.cols}));
+    }
+  }
 
   Host& on_;
 };

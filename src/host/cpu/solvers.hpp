@@ -7,6 +7,7 @@
 #include "host/cpu/elementwise.hpp"
 #include "host/cpu/lapack.hpp"
 #include "host/cpu/lu_leaf.hpp"
+#include "host/cpu/solve_leaf.hpp"
 
 namespace lapwing::cpu {
 
@@ -45,22 +46,10 @@ void gemm(Host& on, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C) {
   }
 }
 
+/// OpenBLAS is slower on these, and its lock would make the threads of a batch take turns.
 template <Scalar T>
-void substitute(Triangle<T> A, Matrix<T> B) {
-  const Op op = A.square.op;
-  const auto turned = [&](T x) { return op == Op::adjoint ? conjugate(x) : x; };
-  const auto entry = [&](Index i, Index j) {
-    return op == Op::none ? A.square.stored.at(i, j) : turned(A.square.stored.at(j, i));
-  };
-  for (Index j = 0; j < B.cols; ++j) {
-    for (Index step = 0; step < B.rows; ++step) {
-      const Index i = A.acts_as_lower() ? step : B.rows - 1 - step;
-      const Range solved = A.acts_as_lower() ? Range{0, i} : Range{i + 1, B.rows};
-      T rest = B.at(i, j);
-      for (Index k = solved.begin; k < solved.end; ++k) rest -= entry(i, k) * B.at(k, j);
-      B.at(i, j) = A.diag == Diag::reciprocal ? rest * turned(A.reciprocals[i]) : rest / entry(i, i);
-    }
-  }
+bool is_small_solve(Matrix<T> B) {
+  return Complex<T> ? B.cols == 1 && B.rows <= 64 : B.cols <= 2 && B.rows <= 512;
 }
 
 template <Scalar T>
@@ -68,13 +57,16 @@ void trsm(Host& on, Triangle<T> A, Matrix<T> B) {
   constexpr Index leaf_size = 8;
   constexpr Index vector_leaf_size = 256;
   if (B.empty()) return;
-  if (A.diag == Diag::unit || (A.diag == Diag::stored && diagonal_is_safe_to_invert(A.square.stored))) {
+  if (is_small_solve(B)) {
+    substitute(A, B);
+  } else if (A.diag == Diag::unit ||
+             (A.diag == Diag::stored && diagonal_is_safe_to_invert(A.square.stored))) {
     // OpenBLAS solves for one column on one thread, but multiplies by one on all.
     const Index cached_order = thread_count() > 4 ? 512 : 1280;
     const bool by_products = B.cols == 1 && A.size() > cached_order;
     solve_recursively(on, A, B, by_products ? vector_leaf_size : A.size(), blas_trsm<T>);
   } else {
-    solve_recursively(on, A, B, leaf_size, substitute<T>);
+    solve_recursively(on, A, B, leaf_size, [](auto... operands) { substitute(operands...); });
   }
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "device/view.hpp"
+
+namespace lapwing::cpu {
+
+/// Longer ones repay the BLAS's calls, and gain from its threads.
+constexpr Index longest_short_reflection = 256;
+
+/// C -= weight v v^H C, on this thread. The first entry of v counts as one, and is not read.
+void reflect(const float* v, float weight, Matrix<float> C);
+void reflect(const double* v, double weight, Matrix<double> C);
+void reflect(const std::complex<float>* v, std::complex<float> weight, Matrix<std::complex<float>> C);
+void reflect(const std::complex<double>* v, std::complex<double> weight, Matrix<std::complex<double>> C);
+
+}  // namespace lapwing::cpu

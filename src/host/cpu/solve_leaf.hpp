@@ -1,0 +1,13 @@
+#pragma once
+
+#include "device/view.hpp"
+
+namespace lapwing::cpu {
+
+/// B = A^-1 B, a column at a time, on this thread. It divides by the diagonal, and skips no product.
+void substitute(Triangle<float> A, Matrix<float> B);
+void substitute(Triangle<double> A, Matrix<double> B);
+void substitute(Triangle<std::complex<float>> A, Matrix<std::complex<float>> B);
+void substitute(Triangle<std::complex<double>> A, Matrix<std::complex<double>> B);
+
+}  // namespace lapwing::cpu
