@@ -1,3 +1,4 @@
+#include "host/rank.hpp"
 #include "support/fixture.hpp"
 
 namespace lapwing::test {
@@ -176,6 +177,19 @@ TEST_P(GglseStability, NamesAVariableThatNothingDetermines) {
       EXPECT_EQ(std::ranges::count(columns, result.info), 1) << result;
       EXPECT_TRUE(last_error_has(text("column ", result.info)));
     }
+  }
+}
+
+TEST_P(GglseStability, SeesAnUnusedVariableBesideConstraintsThatMisleadTheEstimate) {
+  // The rows' nearest dependence is (-1, sin, cos). The estimate takes them last to first, from a vector
+  // that is orthogonal to it.
+  const std::vector<double> start = start_vector<double>(3);
+  const double angle = std::atan2(start[1], start[0]) + std::acos(start[2] / std::hypot(start[0], start[1]));
+  const Dense rows = by_rows({{std::cos(angle), std::sin(angle), 1e-3}, {0, 1, 0}, {1, 0, 0}});
+  for (int round = 0; round < 4; ++round) {
+    const Dense A = with_block(Dense(2, 4), 0, 0, draw.gaussian(2, 3));
+    const Dense B = with_block(Dense(3, 4), 0, 0, draw.rounded(rows * draw.conditioned(3, 3, 1)));
+    EXPECT_EQ(rig.gglse({A, B, draw.gaussian(2, 1), draw.gaussian(3, 1)}).result, rank_deficient_at(4));
   }
 }
 

@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <span>
+#include <vector>
 
 #include "device/view.hpp"
 
@@ -29,6 +31,18 @@ double rank_threshold(Index length, Index count, double likeness) {
   return rounding_noise<T>(length, std::max(likeness / 4, std::sqrt(spare_rows)));
 }
 
+/// Irregular, so that it is orthogonal to no combination that data would have, and the same in every call.
+template <Scalar T>
+std::vector<T> start_vector(Index n) {
+  std::minstd_rand random(std::minstd_rand::modulus / 3);  // NOLINT(cert-msc51-cpp)
+  std::vector<T> x(static_cast<std::size_t>(n));
+  for (T& entry : x) {
+    const double unit = static_cast<double>(random()) / std::minstd_rand::modulus;
+    entry = static_cast<Real<T>>(unit < 0.5 ? unit - 1 : unit);
+  }
+  return x;
+}
+
 struct Dependence {
   /// An estimate from above of the least singular value.
   double singular_value = 1;
@@ -45,7 +59,9 @@ class RankTest {
       : route_(route),
         normalized_(route.template take<T>(n, n <= largest_whole ? n : round_up(n / 8, 128))),
         vectors_(route.template take<T>(n, 4)),
-        start_(route.publish(Matrix<const T>{start_vector(n).data(), n, 1, n})) {
+        y_(vectors_.columns({2, 3})),
+        z_(vectors_.columns({3, 4})),
+        start_(route.publish(Matrix<const T>{start_vector<T>(n).data(), n, 1, n})) {
     route.template reserve_products<T>(n, 1, n);
   }
 
@@ -53,43 +69,21 @@ class RankTest {
   /// long, being what is left of a longer one.
   Dependence run(Input<T> R, Index rows, Real<T> least_length = 0) {
     if (R.empty()) return {};
-    const Matrix<T> y = vectors_.columns({2, 3});
-    const Matrix<T> z = vectors_.columns({3, 4});
-    const auto normalize = [&](Range k) {
-      const Matrix<T> block = normalized_({0, k.end}, {0, k.size()});
-      normalize_columns(route_.on(), R({0, k.end}, k), least_length, block, vectors_(k, {0, 2}));
-    };
-    const auto above = [&](Range k, Op op) {
-      return Factor<T>{normalized_({0, k.begin}, {0, k.size()}), op};
-    };
-    const auto on_diagonal = [&](Range k, Op op) {
-      return Triangle<T>{{normalized_(k, {0, k.size()}), op}, Uplo::upper};
-    };
-    // One step of inverse iteration turns z towards the combination of the columns that is nearest to zero.
-    const Index width = normalized_.cols;
-    Range k;
-    copy(route_.on(), start_, y);
-    while (k.end < R.cols) {
-      k = Range{k.end, R.cols}.first(width);
-      normalize(k);
-      if (k.begin > 0)
-        gemm(route_.on(), T(-1), above(k, Op::adjoint), Factor<T>{y.row_range({0, k.begin})}, T(1),
-             y.row_range(k));
-      trsm(route_.on(), on_diagonal(k, Op::adjoint), y.row_range(k));
-    }
-    copy(route_.on(), y, z);
-    for (; k.begin >= 0; k = {k.begin - width, k.begin}) {
-      if (k.end < R.cols) normalize(k);
-      trsm(route_.on(), on_diagonal(k, Op::none), z.row_range(k));
-      gemm(route_.on(), T(-1), above(k, Op::none), Factor<T>{z.row_range(k)}, T(1),
-           z.row_range({0, k.begin}));
-    }
+    copy(route_.on(), start_, y_);
+    return iterate(R, rows, least_length);
+  }
 
-    const std::vector<T> found = route_.inspect(Input<T>(vectors_));
-    const auto n = static_cast<std::size_t>(R.cols);
-    const std::span<const T> all(found);
-    const double likeness = size(std::ranges::max(all.subspan(n, n), {}, size));
-    return judge(all.first(n), all.subspan(2 * n, n), all.last(n), rank_threshold<T>(rows, R.cols, likeness));
+  /// For a caller that relies on the singular value itself. One step finds one that is near zero, but may
+  /// overlook one that is only small, if the start vector has little of its direction.
+  Dependence measure(Input<T> R, Index rows) {
+    constexpr int further_steps = 3;
+    Dependence found = run(R, rows);
+    for (int step = 0; step < further_steps && found.column == 0 && R.cols > 1; ++step) {
+      copy(route_.on(), z_, y_);
+      scale(route_.on(), y_, whole_matrix, -std::ilogb(length_of_z_));
+      found = iterate(R, rows, 0);
+    }
+    return found;
   }
 
   /// From 1, the last entry of a combination that is not negligible.
@@ -108,15 +102,43 @@ class RankTest {
                                      [](double sum, T entry) { return sum + size(entry) * size(entry); }));
   }
 
-  /// Irregular, so that it is orthogonal to no combination that data would have, and the same in every call.
-  static std::vector<T> start_vector(Index n) {
-    std::minstd_rand random(std::minstd_rand::modulus / 3);  // NOLINT(cert-msc51-cpp)
-    std::vector<T> x(static_cast<std::size_t>(n));
-    for (T& entry : x) {
-      const double unit = static_cast<double>(random()) / std::minstd_rand::modulus;
-      entry = static_cast<Real<T>>(unit < 0.5 ? unit - 1 : unit);
+  /// One step of inverse iteration from y turns z towards the combination of the columns that is nearest to
+  /// zero.
+  Dependence iterate(Input<T> R, Index rows, Real<T> least_length) {
+    const auto normalize = [&](Range k) {
+      const Matrix<T> block = normalized_({0, k.end}, {0, k.size()});
+      normalize_columns(route_.on(), R({0, k.end}, k), least_length, block, vectors_(k, {0, 2}));
+    };
+    const auto above = [&](Range k, Op op) {
+      return Factor<T>{normalized_({0, k.begin}, {0, k.size()}), op};
+    };
+    const auto on_diagonal = [&](Range k, Op op) {
+      return Triangle<T>{{normalized_(k, {0, k.size()}), op}, Uplo::upper};
+    };
+    const Index width = normalized_.cols;
+    Range k;
+    while (k.end < R.cols) {
+      k = Range{k.end, R.cols}.first(width);
+      normalize(k);
+      if (k.begin > 0)
+        gemm(route_.on(), T(-1), above(k, Op::adjoint), Factor<T>{y_.row_range({0, k.begin})}, T(1),
+             y_.row_range(k));
+      trsm(route_.on(), on_diagonal(k, Op::adjoint), y_.row_range(k));
     }
-    return x;
+    copy(route_.on(), y_, z_);
+    for (; k.begin >= 0; k = {k.begin - width, k.begin}) {
+      if (k.end < R.cols) normalize(k);
+      trsm(route_.on(), on_diagonal(k, Op::none), z_.row_range(k));
+      gemm(route_.on(), T(-1), above(k, Op::none), Factor<T>{z_.row_range(k)}, T(1),
+           z_.row_range({0, k.begin}));
+    }
+
+    const std::vector<T> found = route_.inspect(Input<T>(vectors_));
+    const auto n = static_cast<std::size_t>(R.cols);
+    const std::span<const T> all(found);
+    const double likeness = size(std::ranges::max(all.subspan(n, n), {}, size));
+    length_of_z_ = length(all.last(n));
+    return judge(all.first(n), all.subspan(2 * n, n), all.last(n), rank_threshold<T>(rows, R.cols, likeness));
   }
 
   static Dependence judge(std::span<const T> diagonal, std::span<const T> y, std::span<const T> z,
@@ -131,8 +153,11 @@ class RankTest {
 
   Route& route_;
   Matrix<T> normalized_;
-  Matrix<T> vectors_;  // the diagonal, the largest entries above it, and the two solutions
+  Matrix<T> vectors_;  // the diagonal, the largest entries above it, y and z
+  Matrix<T> y_;
+  Matrix<T> z_;
   Matrix<const T> start_;
+  double length_of_z_ = 1;
 };
 
 }  // namespace lapwing

@@ -40,7 +40,7 @@ class ConstrainedSolver {
     copy(route_.on(), a_.columns(fixed_), fixed_columns_);
     route_.template prepare_qr<T>(m, n).factor(a_, tau_of_a_);
 
-    const Dependence in_b = RankTest<Route, T>(route_, p).run(r_of_b(), n);
+    const Dependence in_b = RankTest<Route, T>(route_, p).measure(r_of_b(), n);
     if (in_b.column != 0) return rank_deficient("row", p + 1 - in_b.column, "B");
     // Where A nearly vanishes on the solutions of B x = 0, all that is left of it there is rounding errors.
     // They go by the length of the columns that were mixed, and grow as those solutions are less well
