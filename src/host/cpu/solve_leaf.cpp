@@ -50,6 +50,12 @@ template <bool lower, bool transposed, Scalar T>
 
 template <Scalar T>
 [[gnu::always_inline]] inline void solve(const Triangle<T>& A, Matrix<T> B) {
+  // The processor does not foresee such short runs, and the members of a batch come from far in memory.
+  constexpr Index line = 64 / sizeof(T);
+  for (Index j = 0; j < A.size() && A.size() <= 64; ++j) {
+    const Range rows = A.band().rows_of(j, A.size());
+    for (Index i = rows.begin; i < rows.end; i += line) __builtin_prefetch(&A.square.stored.at(i, j));
+  }
   if (A.square.op == Op::none) {
     A.acts_as_lower() ? solve_columns<true, false>(A, B) : solve_columns<false, false>(A, B);
   } else {
