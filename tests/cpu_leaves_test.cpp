@@ -30,6 +30,15 @@ TEST_P(CpuLeaves, TrtrsOfOneColumnUsesEveryEntryAtEveryOrder) {
   }
 }
 
+TEST_P(CpuLeaves, TrtrsDividesANumberWhosePartsAreBothHuge) {
+  const Number unit = is_complex(precision) ? Number(1, 1) : Number(1);
+  const int top = by_precision(1023, 127);
+  const Dense A = by_rows({{1, 0}, {-std::ldexp(1.5, 60) * unit, 4.0 * unit}});
+  const auto [result, X] = rig.trtrs('L', 'N', 'N', A, by_rows({{std::ldexp(1, top - 60)}, {0}}));
+  ASSERT_EQ(result, success);
+  EXPECT_EQ(X, by_rows({{std::ldexp(1, top - 60)}, {std::ldexp(1.5, top - 2)}}));
+}
+
 TEST_P(CpuLeaves, GetrsSolvesOnBothSidesOfTheirLimits) {
   for (const Index n : {64, 65, 512, 513}) {
     const Dense A = draw.gaussian(n, n);

@@ -7,7 +7,7 @@ namespace lapwing::cpu {
 /// Longer ones repay the BLAS's calls, and gain from its threads.
 constexpr Index longest_short_reflection = 256;
 
-/// C -= weight v v^H C, on this thread. The first entry of v counts as one, and is not read.
+/// C -= weight v v^H C. The first entry of v counts as one, and is not read.
 void reflect(const float* v, float weight, Matrix<float> C);
 void reflect(const double* v, double weight, Matrix<double> C);
 void reflect(const std::complex<float>* v, std::complex<float> weight, Matrix<std::complex<float>> C);

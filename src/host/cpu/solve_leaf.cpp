@@ -1,10 +1,17 @@
 #include "host/cpu/solve_leaf.hpp"
 
 #include "host/cpu/columns.hpp"
+#include "host/cpu/lu_leaf.hpp"
 #include "host/cpu/vectors.hpp"
 
 namespace lapwing::cpu {
 namespace {
+
+/// A complex division adds the parts of x, which may overflow where the quotient does not.
+template <Scalar T>
+[[gnu::always_inline]] inline T quotient(T x, T pivot) {
+  return Complex<T> && is_safe_to_invert(pivot) ? product(x, T(1) / pivot) : x / pivot;
+}
 
 /// Finds the `width` unknowns that come after `done` others. It reads the stored matrix by columns: for the
 /// products with the known ones if that is transposed, else for those with the unknown ones.
@@ -28,7 +35,7 @@ template <Index width, bool lower, bool transposed, Scalar T>
 #pragma GCC unroll 4
   for (Index step = 0; step < width; ++step) {
     const Index j = lower ? step : width - 1 - step;
-    if (A.diag == Diag::stored) found[j] /= entry(j, j);
+    if (A.diag == Diag::stored) found[j] = quotient(found[j], entry(j, j));
     if (A.diag == Diag::reciprocal) found[j] = product(found[j], turned(A.reciprocals[first + j]));
     x[first + j] = found[j];
     for (Index i = lower ? j + 1 : 0; i < (lower ? width : j); ++i)
