@@ -49,6 +49,7 @@ struct Dependence {
   /// From 1, a column that depends on those before it; 0 if none does.
   Index column = 0;
   double threshold = 0;
+  double length_of_z = 1;  // by which the next step scales its start
 };
 
 /// The constructor takes all the memory.
@@ -80,7 +81,7 @@ class RankTest {
     Dependence found = run(R, rows);
     for (int step = 0; step < further_steps && found.column == 0 && R.cols > 1; ++step) {
       copy(route_.on(), z_, y_);
-      scale(route_.on(), y_, whole_matrix, -std::ilogb(length_of_z_));
+      scale(route_.on(), y_, whole_matrix, -std::ilogb(found.length_of_z));
       found = iterate(R, rows, 0);
     }
     return found;
@@ -137,7 +138,6 @@ class RankTest {
     const auto n = static_cast<std::size_t>(R.cols);
     const std::span<const T> all(found);
     const double likeness = size(std::ranges::max(all.subspan(n, n), {}, size));
-    length_of_z_ = length(all.last(n));
     return judge(all.first(n), all.subspan(2 * n, n), all.last(n), rank_threshold<T>(rows, R.cols, likeness));
   }
 
@@ -145,10 +145,12 @@ class RankTest {
                           double threshold) {
     const auto small = std::ranges::find_if(diagonal, [&](T x) { return size(x) <= threshold; });
     if (small != diagonal.end()) return {size(*small), small - diagonal.begin() + 1, threshold};
-    if (!std::isfinite(length(y) + length(z)))
+    const double of_y = length(y);
+    const double of_z = length(z);
+    if (!std::isfinite(of_y + of_z))
       return {0, std::ranges::min_element(diagonal, {}, size) - diagonal.begin() + 1, threshold};
-    const double estimate = length(y) / length(z);
-    return {estimate, estimate <= threshold ? last_involved(z) : 0, threshold};
+    const double estimate = of_y / of_z;
+    return {estimate, estimate <= threshold ? last_involved(z) : 0, threshold, of_z};
   }
 
   Route& route_;
@@ -157,7 +159,6 @@ class RankTest {
   Matrix<T> y_;
   Matrix<T> z_;
   Matrix<const T> start_;
-  double length_of_z_ = 1;
 };
 
 }  // namespace lapwing
