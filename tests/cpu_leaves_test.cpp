@@ -4,10 +4,7 @@
 namespace lapwing::test {
 namespace {
 
-LAPWING_SUITE(CpuLeaves, (std::vector<Site>{{"cpu", Precision::s, false},
-                                            {"cpu", Precision::d, false},
-                                            {"cpu", Precision::c, false},
-                                            {"cpu", Precision::z, false}}));
+LAPWING_SUITE(CpuLeaves, cpu_in_every_precision());
 
 TEST_P(CpuLeaves, TrtrsOfOneColumnUsesEveryEntryAtEveryOrder) {
   for (Index n = 1; n <= 21; ++n) {

@@ -134,10 +134,7 @@ Raw before_a_fence(const Rig& rig, const Dense& A) {
   });
 }
 
-LAPWING_SUITE(FencedArrays, (std::vector<Site>{{"cpu", Precision::s, false},
-                                               {"cpu", Precision::d, false},
-                                               {"cpu", Precision::c, false},
-                                               {"cpu", Precision::z, false}}));
+LAPWING_SUITE(FencedArrays, cpu_in_every_precision());
 
 // OpenBLAS's complex gemv reads one step past the end of a row.
 TEST_P(FencedArrays, AreEnoughForEveryRoutine) {

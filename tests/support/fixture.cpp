@@ -37,6 +37,11 @@ std::vector<Site> gpu_devices_in_every_precision() {
   return sites;
 }
 
+std::vector<Site> cpu_in_every_precision() {
+  using enum Precision;
+  return {{"cpu", s, false}, {"cpu", d, false}, {"cpu", c, false}, {"cpu", z, false}};
+}
+
 std::vector<std::pair<char, char>> legal_jobs() {
   std::vector<std::pair<char, char>> pairs;
   for (const char jobu : {'A', 'S', 'O', 'N'}) {

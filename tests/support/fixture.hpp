@@ -24,6 +24,8 @@ std::vector<Site> every_route_and_precision();
 /// One site for each device, as users get it.
 std::vector<Site> every_device();
 std::vector<Site> gpu_devices_in_every_precision();
+/// From host pointers.
+std::vector<Site> cpu_in_every_precision();
 
 /// gesvd's jobu and jobvt.
 std::vector<std::pair<char, char>> legal_jobs();
