@@ -207,12 +207,16 @@ class HeldMatrix {
 
   FUNCTION unsigned name_of(int r) const { return static_cast<unsigned>(place_[r] << 8 | r << 5 | lane_); }
 
-  /// Entry `r` of a slot. Registers cannot be indexed.
-  FUNCTION Scalar entry_at(int r, int s) const {
-    Scalar x = a_[0][s];
+  /// `entry(r)`, for an `r` that is no constant. Registers cannot be indexed.
+  template <class Entry>
+  static FUNCTION Scalar of_row(int r, const Entry& entry) {
+    Scalar x = entry(0);
     UNROLL
-    for (int other = 1; other < held; ++other) x = r == other ? a_[other][s] : x;
+    for (int other = 1; other < held; ++other) x = r == other ? entry(other) : x;
     return x;
+  }
+  FUNCTION Scalar entry_at(int r, int s) const {
+    return of_row(r, [&](int row) { return a_[row][s]; });
   }
 
   /// Keeps among the leading rows those with the largest key.
@@ -288,10 +292,7 @@ class HeldMatrix {
   }
 
   FUNCTION void eliminate_side(int pivot_r, int pivot_lane, const Scalar (&multipliers)[held]) {
-    Scalar own = b_[0];
-    UNROLL
-    for (int r = 1; r < held; ++r) own = pivot_r == r ? b_[r] : own;
-    const Scalar u = from_lane<lanes>(own, pivot_lane);
+    const Scalar u = from_lane<lanes>(of_row(pivot_r, [&](int r) { return b_[r]; }), pivot_lane);
     UNROLL
     for (int r = 0; r < held; ++r) b_[r] = minus_product(b_[r], multipliers[r], u);
   }

@@ -49,6 +49,32 @@ inline RoomShape room_for_svd(Index rows, Index cols, Index u_cols, bool wants_v
   return {rows, widest + (u_cols > 0 || wants_v ? cols : 0), 3 * cols, widest, ceil_div(cols, 2)};
 }
 
+/// A word that kernels set. Where the device shares one with the host, that spares a launch and a transfer.
+class Flag {
+ public:
+  Flag(Lane& lane, Matrix<int> on_device)
+      : lane_(lane), on_device_(on_device), shared_(lane.device().shared_flag()) {}
+
+  int* address() const { return shared_ != nullptr ? shared_ : on_device_.data; }
+
+  void lower() {
+    if (shared_ == nullptr) return fill(lane_, on_device_, 0);
+    *shared_ = 0;
+  }
+
+  /// Waits for the device.
+  bool is_raised() const {
+    if (shared_ == nullptr) return lane_.download<int>(on_device_).front() != 0;
+    lane_.queue().synchronize();
+    return *shared_ != 0;
+  }
+
+ private:
+  Lane& lane_;
+  Matrix<int> on_device_;
+  int* shared_;
+};
+
 /// Shares out threads and memory, and launches. The constructor takes all the memory.
 template <Scalar T>
 class BatchLauncher {
@@ -57,8 +83,8 @@ class BatchLauncher {
   BatchLauncher(Lane& lane, const RoomShape& shape, Index count)
       : lane_(lane),
         layout_(lay_out(lane, shape)),
-        verdicts_(lane.take<int>(1 + count)),
-        shared_flag_(lane.device().shared_flag()) {
+        verdicts_(lane.take<int>(count + 1)),
+ any_failed_(lane, verdicts_.row_range({count, count + 1})) {
     // Few enough for a weak GPU to finish well inside a display driver's watchdog.
     groups_at_once_ =
         std::max(lane.tuning().batch_entries_a_launch / (layout_.teams * shape.rows * shape.cols),
@@ -103,11 +129,8 @@ class BatchLauncher {
 
   /// Waits for the device. Empty if all matrices succeeded.
   std::vector<int> verdicts(Index count) {
-    if (shared_flag_ != nullptr) lane_.queue().synchronize();
-    if ((shared_flag_ != nullptr ? *shared_flag_
-                                 : lane_.download<int>(verdicts_.row_range({0, 1})).front()) == 0)
-      return {};
-    return lane_.download<int>(verdicts_.row_range({1, 1 + count}));
+    if (!any_failed_.is_raised()) return {};
+    return lane_.download<int>(verdicts_.row_range({0, count}));
   }
 
  private:
@@ -196,11 +219,7 @@ class BatchLauncher {
     ++(layout_.stand_in >= 0 ? counters.register_batches
        : layout_.is_local    ? counters.local_batches
                              : counters.spilled_batches);
-    if (shared_flag_ != nullptr) {
-      *shared_flag_ = 0;
-    } else {
-      fill(lane_, verdicts_.row_range({0, 1}), 0);
-    }
+    any_failed_.lower();
     const Range all{0, count};
     const Index at_once = groups_at_once_ * layout_.teams;
     for (Range k = all.first(at_once); !k.empty(); k = all.after(k).first(at_once)) {
@@ -211,8 +230,8 @@ class BatchLauncher {
                        .stand_in = layout_.stand_in}};
       (append(made, k.begin, arguments), ...);
       for (const Index size : {k.size(), layout_.team, layout_.ld, layout_.pitch}) made.append(as_int(size));
-      made.append(verdicts_.data + 1 + k.begin);
-      made.append(shared_flag_ != nullptr ? shared_flag_ : verdicts_.data);
+      made.append(verdicts_.data + k.begin);
+      made.append(any_failed_.address());
       made.append(spill_);
       lane_.launch(made);
     }
@@ -220,8 +239,8 @@ class BatchLauncher {
 
   Lane& lane_;
   Layout layout_;
-  Matrix<int> verdicts_;  // whether any matrix has one, and then each matrix's
-  int* shared_flag_;      // in place of the first, where there is one
+  Matrix<int> verdicts_;  // of each matrix, and then a word for the flag
+  Flag any_failed_;
   Index groups_at_once_ = 1;
   T* spill_ = nullptr;
 };

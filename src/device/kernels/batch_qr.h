@@ -96,7 +96,7 @@ FUNCTION void solve_small_qr(Team team, ROOM Scalar* a, SmallQr job) {
                             ? 0
                             : ilogb(real_part(sizes[cols + j])) - (i < cols ? ilogb(real_part(sizes[i])) : 0);
       const Scalar x = job.conjugates ? conjugated(b[i + j * ld]) : b[i + j * ld];
-      b[i + j * ld] = make_scalar(ldexp(real_part(x), shift), ldexp(imag_part(x), shift));
+      b[i + j * ld] = shifted_scalar(x, shift);
     }
   }
   const Spread over_a = spread_over(team, cols);

@@ -83,6 +83,9 @@ FUNCTION Scalar plus(Scalar a, Scalar b) {
 FUNCTION Scalar scaled(Scalar a, Real factor) {
   return make_scalar(factor * real_part(a), factor * imag_part(a));
 }
+FUNCTION Scalar shifted_scalar(Scalar a, int shift) {
+  return make_scalar(ldexp(real_part(a), shift), ldexp(imag_part(a), shift));
+}
 /// c + a b.
 FUNCTION Scalar plus_product(Scalar c, Scalar a, Scalar b) {
   return minus_product(c, make_scalar(-real_part(a), -imag_part(a)), b);

@@ -14,10 +14,6 @@ FUNCTION int fault_of(GLOBAL const int* survey) {
   return survey[SURVEY_FAULT] == 0 ? 0 : INT_MAX - survey[SURVEY_FAULT] + 1;
 }
 
-FUNCTION Scalar shifted_scalar(Scalar x, int shift) {
-  return make_scalar(ldexp(real_part(x), shift), ldexp(imag_part(x), shift));
-}
-
 /// Gives each column its shift, and the one for the way back.
 KERNEL plan_shifts(int rule, Index cols, ARRAY(int, matrix), ARRAY(int, columns), MATRIX_OF(int, shifts)) {
   const Exponents whole = exponents_of(&AT(matrix, 0));

@@ -52,7 +52,7 @@ KERNEL scale_matrix(Index rows, Index cols, MATRIX(a), Index lowest, Index highe
     const int total = shift + (by_column ? AT(column_shifts, j) : 0) + (by_row ? AT(row_shifts, i) : 0);
     if (total == 0) continue;
     const Scalar before = ENTRY(a, i, j);
-    Scalar after = make_scalar(ldexp(real_part(before), total), ldexp(imag_part(before), total));
+    Scalar after = shifted_scalar(before, total);
     // A pivot that rounds to zero would call a regular matrix singular.
     if (lowest == 0 && i == j && is_zero(after) && !is_zero(before)) {
       after = make_scalar(copysign(REAL_MIN * REAL_EPSILON, real_part(before)), 0);
