@@ -83,16 +83,13 @@ Execution execute_batch(const Task& task, const BatchKernel& kernel, Index count
       });
     };
     whole = take_turn(task, device::Ending::waits, std::cref(work));
-    if (whole.outcome.failed()) {
-      if (!task.may_use_cpu || !whole.is_worth_another_try()) {
-        if (info != nullptr) std::fill_n(info, count, whole.outcome.info());
-        return whole;
-      }
-      whole.remark = ", but it cannot take it: " + whole.outcome.message;
-      whole.route = "cpu";
-      whole.workspace = 0;
+    if (std::optional<std::string> reason = reason_to_leave_gpu(task, whole)) {
+      whole = {.outcome = {}, .remark = std::move(*reason)};
       is_done = false;
       rest.gpu = nullptr;
+    } else if (whole.outcome.failed()) {
+      if (info != nullptr) std::fill_n(info, count, whole.outcome.info());
+      return whole;
     }
   }
 

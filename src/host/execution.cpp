@@ -77,15 +77,23 @@ Execution execute_in_gate(const Task& task, Index member) {
   return execution;
 }
 
+std::optional<std::string> reason_to_leave_gpu(const Task& task, const Execution& on_gpu) {
+  const lapwing_status status = on_gpu.outcome.status;
+  const bool is_of_the_route =
+      status == LAPWING_OUT_OF_MEMORY || status == LAPWING_NO_DEVICE || status == LAPWING_DEVICE_ERROR;
+  if (!task.may_use_cpu || !is_of_the_route || on_gpu.has_written) return std::nullopt;
+  return ", but it cannot take it: " + on_gpu.outcome.message;
+}
+
 Execution execute(const Task& task, Index member) {
   if (task.gpu == nullptr) return execute_on_cpu(task, member);
   Execution on_gpu = execute_in_core(task, member);
   if (lacks_device_memory(on_gpu) && task.residence == Residence::host && task.bodies.streamed)
     on_gpu = execute_out_of_core(task, member, std::move(on_gpu));
-  if (!task.may_use_cpu || !on_gpu.is_worth_another_try()) return on_gpu;
-  std::string remark = ", but it cannot take it: " + on_gpu.outcome.message;
+  std::optional<std::string> reason = reason_to_leave_gpu(task, on_gpu);
+  if (!reason) return on_gpu;
   Execution on_cpu = execute_on_cpu(task, member);
-  on_cpu.remark = std::move(remark);
+  on_cpu.remark = std::move(*reason);
   return on_cpu;
 }
 

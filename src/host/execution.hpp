@@ -27,13 +27,6 @@ struct Execution {
     has_written = on.has_written;
     if (outcome.status == LAPWING_OUT_OF_MEMORY && has_written) outcome.status = LAPWING_DEVICE_ERROR;
   }
-
-  /// Whether another route could still give the answer.
-  bool is_worth_another_try() const {
-    const lapwing_status status = outcome.status;
-    return !has_written &&
-           (status == LAPWING_OUT_OF_MEMORY || status == LAPWING_NO_DEVICE || status == LAPWING_DEVICE_ERROR);
-  }
 };
 
 /// A routine's body for each kind of route. The index is of the member of a batch.
@@ -61,6 +54,9 @@ struct Task {
 /// Takes a turn at the task's GPU, and gives `work` the execution to fill in.
 Execution take_turn(const Task& task, device::Ending ending,
                     const std::function<void(Execution&, device::Turn&)>& work);
+
+/// The remark for the log, if the CPU is to take over from this failure.
+std::optional<std::string> reason_to_leave_gpu(const Task& task, const Execution& on_gpu);
 
 Execution execute(const Task& task, Index member);
 /// For a thread that is inside the gate.
