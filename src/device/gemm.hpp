@@ -33,8 +33,8 @@ Index tiles_of(const Lane& lane, Multiplier by, Matrix<T> C) {
   if (by == Multiplier::vendor) return tiles(64, 64);
   if (by == Multiplier::thin) return tiles(GEMM_TILE(sizeof(T)), GEMM_TILE(sizeof(T)));
   if (by == Multiplier::tensor_cores) return tiles(TENSOR_TILE_ROWS, TENSOR_TILE_COLUMNS);
-  const Index side = PATCH_SIDE(Complex<T>, by == Multiplier::large_patches);
-  return tiles(16 * side, lane.group_size() / 16 * side);
+  const Index patch_rows = PATCH_ROWS(Complex<T>, by == Multiplier::large_patches);
+  return tiles(16 * patch_rows, PATCH_THREADS(lane.group_size()) / 16 * PATCH_COLUMNS(Complex<T>));
 }
 
 /// By one of our own kernels. Slice s of the depth goes to the columns of C from s C.cols on.
@@ -50,6 +50,8 @@ void multiply_tiles(Lane& lane, Multiplier by, T alpha, Factor<T> A, Factor<T> B
   } else if (by == Multiplier::tensor_cores) {
     kernel = Kernel::multiply_by_tensor_cores;
     grid.threads = TENSOR_THREADS;
+  } else {
+    grid.threads = as_int(PATCH_THREADS(lane.group_size()));
   }
   lane.launch<T>(kernel, grid, C.rows, C.cols, A.cols(), slice_depth, alpha, A.stored, static_cast<int>(A.op),
                  B.stored, static_cast<int>(B.op), beta, C);

@@ -25,7 +25,10 @@ std::string binary_of(cl_program program) {
 }  // namespace
 
 std::string program_source(std::string_view file) {
-  const char* const shared = file.starts_with("batch") ? "batch" : file == "deferred" ? "shifts" : "waiting";
+  const char* const shared = file.starts_with("batch") ? "batch"
+                             : file.ends_with("_gemm") ? "tiles"
+                             : file == "deferred"      ? "shifts"
+                                                       : "waiting";
   return text(kernel_source("dialect"), kernel_source("constants"), kernel_source("common"),
               kernel_source(shared), kernel_source(file));
 }

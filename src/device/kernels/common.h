@@ -116,23 +116,6 @@ FUNCTION Scalar divided_by_inverse(Scalar x, Scalar pivot, Scalar inverse) {
   for (Index j = group_y(); j < (cols); j += groups_y()) \
     FOR_EACH_ROW (i, rows)
 
-typedef struct {
-  Index top;
-  Index left;
-} Corner;
-
-/// Of this group's tile of a product with m rows. The tiles go across bands of rows, so that those in work
-/// share their factors in the cache.
-FUNCTION Corner tile_in_bands(Index m, int tile_rows, int tile_columns) {
-  const int band_height = 12;
-  const int down = (int)((m + tile_rows - 1) / tile_rows), across = groups_x() / down;
-  const int band = group_x() / across / band_height * band_height, height = min(band_height, down - band);
-  Corner corner;
-  corner.top = (Index)(band + (group_x() - band * across) % height) * tile_rows;
-  corner.left = (Index)((group_x() - band * across) / height) * tile_columns;
-  return corner;
-}
-
 /// I - tau v v^H, as LAPACK chooses it: v is the column times `inverse`, below a 1 in place of alpha.
 typedef struct {
   Scalar tau;

@@ -8,7 +8,9 @@
 #define TENSOR_THREADS 128
 #define TENSOR_TILE_ROWS 128
 #define TENSOR_TILE_COLUMNS 64
-#define PATCH_SIDE(is_complex, large) (((is_complex) ? 2 : 4) * ((large) ? 2 : 1))
+#define PATCH_THREADS(group_size) ((group_size) < 128 ? (group_size) : 128)
+#define PATCH_COLUMNS(is_complex) ((is_complex) ? 4 : 8)
+#define PATCH_ROWS(is_complex, large) (PATCH_COLUMNS(is_complex) / ((large) ? 1 : 2))
 #define TRSM_COLUMNS 8
 #define TRSM_MOST_TEAMS 4
 #define TRSV_ROWS 64

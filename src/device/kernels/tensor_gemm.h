@@ -14,29 +14,20 @@
 /// banks, whichever way it runs.
 FUNCTION int staged_place(int depth, int line) { return depth * STAGE_PITCH + depth / 4 * 2 + line; }
 
-/// A thread's part in moving a factor to local memory: some lines, FEEDERS apart, at one step of the depth.
 typedef struct {
-  GLOBAL const double* next;
-  Index line_stride;
-  Index stage_stride;
+  Porter porter;
   int lines_left;
   int depth_left;
   int place;
 } Feed;
 
-/// `along_depth` tells that the lines are contiguous.
 FUNCTION Feed make_feed(GLOBAL const double* factor, Index ld, bool along_depth, Index first_line,
                         Index lines, Index first_depth, int depths, int first_place) {
-  const int depth = along_depth ? local_id() % STAGE_DEPTH : local_id() / FEEDERS;
-  const int line = along_depth ? local_id() / STAGE_DEPTH : local_id() % FEEDERS;
-  const Index line_stride = along_depth ? ld : 1, depth_stride = along_depth ? 1 : ld;
   Feed feed;
-  feed.next = factor + (first_line + line) * line_stride + (first_depth + depth) * depth_stride;
-  feed.line_stride = FEEDERS * line_stride;
-  feed.stage_stride = STAGE_DEPTH * depth_stride;
-  feed.lines_left = (int)(lines - first_line) - line;
-  feed.depth_left = depths - depth;
-  feed.place = staged_place(depth, first_place + line);
+  feed.porter = make_porter(factor, ld, along_depth, first_line, first_depth, STAGE_DEPTH, FEEDERS);
+  feed.lines_left = (int)(lines - first_line) - feed.porter.line;
+  feed.depth_left = depths - feed.porter.depth;
+  feed.place = staged_place(feed.porter.depth, first_place + feed.porter.line);
   return feed;
 }
 
@@ -49,9 +40,9 @@ FUNCTION void start_copies(Feed* feed, const int lines, LOCAL_POINTER double* st
     asm volatile(
         "{ .reg .pred absent; setp.le.s32 absent, %2, %3;"
         "  cp.async.ca.shared.global.L2::256B [%0], [%1], 8, absent; }" ::"r"(target + 8 * s * FEEDERS),
-        "l"(feed->next + s * feed->line_stride), "r"(present), "r"(s * FEEDERS));
+        "l"(feed->porter.next + s * feed->porter.line_stride), "r"(present), "r"(s * FEEDERS));
   }
-  feed->next += feed->stage_stride;
+  feed->porter.next += feed->porter.slab_stride;
   feed->depth_left -= STAGE_DEPTH;
 }
 
