@@ -227,6 +227,8 @@ Dense Generator::from_latms(Index m, Index n, const Dense& s, int mode, double c
     generate(LAPACKE_dlatms, real.data());
     std::ranges::copy(real, A.entries.begin());
   }
+  // Rarely, its rotations give NaN.
+  if (std::isnan(length(A))) return from_latms(m, n, s, mode, condition, below, above);
   return rounded(block(A, 0, 0, m, n));
 }
 

@@ -67,7 +67,8 @@ double truncated_solution_ratio(const Dense& A, const Dense& X, const Dense& B, 
                                 Precision precision) {
   if (rank == 0) return X == Dense(X.rows, X.cols) ? 0 : HUGE_VAL;
   const int of_a = unit_shift(A);
-  const auto [result, all_u, s, all_vt] = lapack_gesvd('S', shifted(A, of_a));
+  const Dense unit = shifted(A, of_a);
+  const auto [result, all_u, s, all_vt] = lapack_gesvd('S', unit);
   const Dense U = block(all_u, 0, 0, A.rows, rank);
   const Dense UH = apply('C', U);
   const Dense V = apply('C', with_rows(all_vt, rank));
@@ -82,7 +83,9 @@ double truncated_solution_ratio(const Dense& A, const Dense& X, const Dense& B, 
     const int of_b = unit_shift(column(B, j));
     const Dense b = shifted(column(B, j), of_b);
     const Dense coordinates = UH * b;
-    const Dense x = V * scaled_rows(inverses, coordinates);
+    // LAPACK's iteration drops up to a hundred roundoffs, which one step of refinement takes in.
+    const Dense rough = V * scaled_rows(inverses, coordinates);
+    const Dense x = rough - V * scaled_rows(inverses, UH * (unit * rough - b));
     const double roundoff = limit.epsilon * condition * (length(x) + length(b - U * coordinates) / last) +
                             std::ldexp(limit.smallest, of_b - of_a);
     worst = worse(worst, ratio(length(shifted(column(X, j), of_b - of_a) - x), roundoff, A));
