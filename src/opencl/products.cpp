@@ -89,8 +89,7 @@ std::string clblast_fingerprint(cl_device_id device, Precision precision) {
 }
 
 bool clblast_has_known_fault(cl_device_id device, Precision precision) {
-  if (std::tuple{CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH} > std::tuple{1, 6, 2})
-    return false;
+  // 1.6.3 mends it, but the library that is loaded may be older than our header, and does not tell.
   auto tile = parameters(device, "Xgemm", precision);
   return tile["GEMMK"] != 0 && tile["MWG"] != tile["NWG"];
 }
