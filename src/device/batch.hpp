@@ -84,7 +84,7 @@ class BatchLauncher {
       : lane_(lane),
         layout_(lay_out(lane, shape)),
         verdicts_(lane.take<int>(count + 1)),
- any_failed_(lane, verdicts_.row_range({count, count + 1})) {
+        any_failed_(lane, verdicts_.row_range({count, count + 1})) {
     // Few enough for a weak GPU to finish well inside a display driver's watchdog.
     groups_at_once_ =
         std::max(lane.tuning().batch_entries_a_launch / (layout_.teams * shape.rows * shape.cols),

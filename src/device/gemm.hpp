@@ -33,8 +33,8 @@ Index tiles_of(const Lane& lane, Multiplier by, Matrix<T> C) {
   if (by == Multiplier::vendor) return tiles(64, 64);
   if (by == Multiplier::thin) return tiles(GEMM_TILE(sizeof(T)), GEMM_TILE(sizeof(T)));
   if (by == Multiplier::tensor_cores) return tiles(TENSOR_TILE_ROWS, TENSOR_TILE_COLUMNS);
-  const Index patch_rows = PATCH_ROWS(Complex<T>, by == Multiplier::large_patches);
-  return tiles(16 * patch_rows, PATCH_THREADS(lane.group_size()) / 16 * PATCH_COLUMNS(Complex<T>));
+  return tiles(PATCH_TILE_ROWS(Complex<T>, by == Multiplier::large_patches),
+               PATCH_TILE_COLUMNS(Complex<T>, lane.group_size()));
 }
 
 /// By one of our own kernels. Slice s of the depth goes to the columns of C from s C.cols on.
@@ -42,15 +42,15 @@ template <Scalar T>
 void multiply_tiles(Lane& lane, Multiplier by, T alpha, Factor<T> A, Factor<T> B, T beta, Matrix<T> C,
                     Index slices, Index slice_depth) {
   Grid grid{tiles_of(lane, by, C), slices};
-  Kernel kernel =
-      by == Multiplier::large_patches ? Kernel::multiply_in_large_patches : Kernel::multiply_in_small_patches;
+  Kernel kernel = Kernel::multiply_tiles;
   if (by == Multiplier::thin) {
-    kernel = Kernel::multiply_tiles;
     grid.x = std::min(grid.x, lane.full_grid());
   } else if (by == Multiplier::tensor_cores) {
     kernel = Kernel::multiply_by_tensor_cores;
     grid.threads = TENSOR_THREADS;
   } else {
+    kernel = by == Multiplier::large_patches ? Kernel::multiply_in_large_patches
+                                             : Kernel::multiply_in_small_patches;
     grid.threads = as_int(PATCH_THREADS(lane.group_size()));
   }
   lane.launch<T>(kernel, grid, C.rows, C.cols, A.cols(), slice_depth, alpha, A.stored, static_cast<int>(A.op),

@@ -17,7 +17,7 @@ constexpr std::array<Candidate, 3> candidates{{{Multiplier::vendor, "the vendor'
                                                {Multiplier::large_patches, "large tiles"}}};
 
 std::string key_of(const DeviceInfo& info, Precision precision) {
-  return text(info.name, '\n', info.driver, '\n', static_cast<int>(precision));
+  return text(info.name, '\n', info.driver, '\n', info.group_size, '\n', static_cast<int>(precision));
 }
 
 template <Scalar T>

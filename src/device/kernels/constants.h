@@ -11,6 +11,9 @@
 #define PATCH_THREADS(group_size) ((group_size) < 128 ? (group_size) : 128)
 #define PATCH_COLUMNS(is_complex) ((is_complex) ? 4 : 8)
 #define PATCH_ROWS(is_complex, large) (PATCH_COLUMNS(is_complex) / ((large) ? 1 : 2))
+#define PATCH_TILE_ROWS(is_complex, large) (16 * PATCH_ROWS(is_complex, large))
+#define PATCH_TILE_COLUMNS(is_complex, group_size) \
+  (PATCH_THREADS(group_size) / 16 * PATCH_COLUMNS(is_complex))
 #define TRSM_COLUMNS 8
 #define TRSM_MOST_TEAMS 4
 #define TRSV_ROWS 64

@@ -1,14 +1,14 @@
 // A large product by plain arithmetic. The threads stand in 16 rows, and each holds a patch of the group's
-// tile: in rows 16 apart, so that neighbours store to neighbouring memory.
+// tile: in rows 16 apart, so that a column of threads stores to contiguous memory.
 #define PATCH_GROUP PATCH_THREADS(GROUP_SIZE)
 #define PATCH_WIDTH PATCH_COLUMNS(IS_COMPLEX)
 #define TALLEST_PATCH PATCH_ROWS(IS_COMPLEX, 1)
-#define TILE_WIDTH (PATCH_GROUP / 16 * PATCH_WIDTH)
+#define TILE_WIDTH PATCH_TILE_COLUMNS(IS_COMPLEX, GROUP_SIZE)
 #define RUN (16 / (int)sizeof(Scalar))  // the entries that one load from local memory can bring
 
 // A slab holds the lines of A, and then those of B, for some steps of the depth.
 #define SLAB_DEPTH 8
-#define SLAB_PITCH(large) (16 * PATCH_ROWS(IS_COMPLEX, large) + TILE_WIDTH + (sizeof(Scalar) == 4 ? 4 : 2))
+#define SLAB_PITCH(large) (PATCH_TILE_ROWS(IS_COMPLEX, large) + TILE_WIDTH + (sizeof(Scalar) == 4 ? 4 : 2))
 #define LINE_SPACING (PATCH_GROUP / SLAB_DEPTH)
 
 /// Brings the rows of one thread together, in runs. It moves bits, so the place of a sum is the sum of
