@@ -154,7 +154,7 @@ TEST_P(OpenclInterop, RefusesWhatItCannotUse) {
   EXPECT_TRUE(last_error_has("OUT_OF_ORDER"));
 }
 
-TEST_P(OpenclInterop, ADamagedOrUnwritableCacheOnlyCostsTime) {
+TEST_P(OpenclInterop, ADamagedStaleOrUnwritableCacheOnlyCostsTime) {
   namespace fs = std::filesystem;
   const fs::path folder = fs::path(::testing::TempDir()) / text("lapwing cache ", std::random_device{}());
   const auto works_with = [&](const fs::path& cache) {
@@ -162,7 +162,9 @@ TEST_P(OpenclInterop, ADamagedOrUnwritableCacheOnlyCostsTime) {
     return Rig{adopt().get(), precision}.lange('1', Dense(3, 3, 2)) == std::pair(success, 6.0);
   };
   ASSERT_TRUE(works_with(folder));
-  const fs::path file = fs::directory_iterator(folder / "opencl")->path();
+  const std::vector<fs::path> files(fs::directory_iterator(folder / "opencl"), {});
+  ASSERT_EQ(files.size(), 3) << "a norm only fills, scans and reduces, in one precision";
+  const fs::path& file = files.front();
   const auto written = fs::last_write_time(file);
   const auto size = fs::file_size(file);
   EXPECT_TRUE(works_with(folder));
@@ -171,6 +173,10 @@ TEST_P(OpenclInterop, ADamagedOrUnwritableCacheOnlyCostsTime) {
   fs::resize_file(file, size / 2);
   EXPECT_TRUE(works_with(folder));
   EXPECT_GT(fs::file_size(file), size / 2);
+  // Whole, but made from other source.
+  fs::copy_file(files.back(), file, fs::copy_options::overwrite_existing);
+  EXPECT_TRUE(works_with(folder));
+  EXPECT_NE(fs::file_size(file), fs::file_size(files.back()));
   EXPECT_TRUE(works_with(file));  // no folder can be made there
   fs::remove_all(folder);
 }

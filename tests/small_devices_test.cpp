@@ -63,9 +63,17 @@ TEST_P(SmallDevice, WithASmallLargestBufferTakesWhatFitsAndNamesTheLimit) {
 }
 
 TEST(SmallGpu, LeavesToTheCpuUnderAutoWhatItCannotDo) {
+  const ScopedCache cache;
+  const ContextHandle whole = open_with("auto", [](device::DeviceInfo&) {});
+  if (!whole) GTEST_SKIP() << "no GPU";
+  // Or the CPU might be chosen for its speed.
+  ASSERT_EQ(lapwing_save_crossover(whole.get(), "dgesv", 1), LAPWING_SUCCESS);
+  const char* chosen = nullptr;
+  ASSERT_EQ(lapwing_host_route(open_route("auto").get(), "dgesv", 1500, 1, 0, &chosen), LAPWING_SUCCESS);
+  ASSERT_STRNE(chosen, "cpu");
+
   for (const auto change : {take_double_away, shrink_buffers}) {
     const ContextHandle ctx = open_with("auto", change);
-    if (!ctx) GTEST_SKIP() << "no GPU";
     EXPECT_EQ(Rig{ctx.get()}.gesv(identity(1500), Dense(1500, 1, 3)).X, Dense(1500, 1, 3));
     EXPECT_STREQ(lapwing_last_route(), "cpu");
   }

@@ -35,3 +35,5 @@ misreported='*Qr/*:*Svd/*:*Batches/*:*DeferredCalls/*'
 check 256 s "$misreported" "${unoptimized[@]}"
 check 64 z "$misreported" "${unoptimized[@]}"
 check 64 z '*Lu/*:*Products*'
+# It passes for a GPU, which PoCL does not.
+LAPWING_CACHE_DIR=$scratch oclgrind "$tests" --gtest_filter='SmallGpu.*'
