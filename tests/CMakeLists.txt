@@ -5,8 +5,6 @@ find_library(LAPWING_TMGLIB tmglib REQUIRED)
 
 file(GLOB bodies CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-# Optimizing the test bodies would double the build and save nothing.
-set_source_files_properties(${bodies} PROPERTIES COMPILE_OPTIONS -O0)
 if(NOT lapwing_has_cuda)
   list(FILTER bodies EXCLUDE REGEX "/cuda_[^/]*$")
 endif()
@@ -14,17 +12,23 @@ if(NOT lapwing_has_opencl)
   list(FILTER bodies EXCLUDE REGEX "/(opencl|clblast)_[^/]*$")
 endif()
 
-add_executable(lapwing-tests ${bodies} ${support} ../src/host/cost.cpp ../src/host/work.cpp)
-target_include_directories(lapwing-tests PRIVATE .)
-target_link_libraries(lapwing-tests PRIVATE lapwing::lapwing lapwing_device GTest::gtest LAPACK::LAPACK
+add_library(lapwing_test_bodies OBJECT ${bodies})
+# Optimizing them would double the build and save nothing. Most of the rest is the headers, so they go in groups.
+target_compile_options(lapwing_test_bodies PRIVATE -O0)
+set_target_properties(lapwing_test_bodies PROPERTIES UNITY_BUILD ON)
+target_include_directories(lapwing_test_bodies PUBLIC .)
+target_link_libraries(lapwing_test_bodies PUBLIC lapwing::lapwing lapwing_device GTest::gtest LAPACK::LAPACK
                       ${LAPWING_SYSTEM_LAPACKE} ${LAPWING_TMGLIB})
 if(lapwing_has_cuda)
-  target_link_libraries(lapwing-tests PRIVATE CUDA::cudart_static)
+  target_link_libraries(lapwing_test_bodies PUBLIC CUDA::cudart_static)
 endif()
 if(lapwing_has_opencl)
-  target_compile_definitions(lapwing-tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
-  target_link_libraries(lapwing-tests PRIVATE OpenCL::OpenCL clblast)
+  target_compile_definitions(lapwing_test_bodies PUBLIC CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(lapwing_test_bodies PUBLIC OpenCL::OpenCL clblast)
 endif()
+
+add_executable(lapwing-tests ${support} ../src/host/cost.cpp ../src/host/work.cpp)
+target_link_libraries(lapwing-tests PRIVATE lapwing_test_bodies)
 
 function(add_lapwing_test name)
   add_test(NAME ${name} COMMAND ${ARGN})

@@ -10,7 +10,7 @@ namespace {
 
 /// Eight threads start at the same moment, each at a routine of its own. Half of them use `shared`.
 void expect_threads_to_get_the_bits_of_one(lapwing_context* shared,
-                                           const std::function<ContextHandle()>& open, Index order) {
+                                           const std::function<ContextHandle()>& open, Index n) {
   struct Worker {
     std::vector<MixedCall> calls;
     Rig rig;
@@ -19,7 +19,7 @@ void expect_threads_to_get_the_bits_of_one(lapwing_context* shared,
   std::vector<Worker> workers(8);
   for (std::size_t i = 0; i < workers.size(); ++i) {
     workers[i].rig = {shared, i % 4 < 2 ? Precision::d : Precision::c, i % 3 == 1};
-    workers[i].calls = mixed_calls(workers[i].rig.precision, i < 4 ? order : 9);
+    workers[i].calls = mixed_calls(workers[i].rig.precision, i < 4 ? n : 9);
     std::ranges::rotate(workers[i].calls, workers[i].calls.begin() + static_cast<Index>(i));
   }
   std::latch all_ready(std::ssize(workers));
