@@ -49,19 +49,31 @@ Lu<T> lu(lapwing_context* ctx, const Allocator& allocator, Input<T> A) {
   return {std::move(packed), std::move(pivots), lapwing_last_route()};
 }
 
-/// L and U. The larger of the two takes over the memory of `packed`.
 template <class T>
-std::pair<Array<T>, Array<T>> unpack_lu(const Allocator& allocator, Array<T> packed) {
-  const bool is_wide = packed.rows() < packed.cols();
-  const Index k = std::min(packed.rows(), packed.cols());
-  Array<T> square(allocator, k, k, packed.layout());
+struct UnpackedLu {
+  Array<T> L;
+  Array<T> U;
+  Pivots pivots;
+  std::string route;
+};
+
+/// The larger of L and U takes over the memory of the packed factors.
+template <class T>
+UnpackedLu<T> unpacked_lu(lapwing_context* ctx, const Allocator& allocator, Input<T> A) {
+  const bool is_wide = A.rows() < A.cols();
+  const Index k = std::min(A.rows(), A.cols());
+  Array<T> square(allocator, k, k, A.layout());
+  auto [packed, pivots, route] = [&] {
+    const Prefaulters prefaulters = prefault_for(ctx, "getrf", {A.rows(), A.cols()}, square.view());
+    return lu(ctx, allocator, A);
+  }();
   copy_entries(packed.view(), square.view(), is_wide ? below_diagonal : upper_triangle);
   Array<T>& L = is_wide ? square : packed;
   Array<T>& U = is_wide ? packed : square;
   fill_entries(L.view(), T(0), above_diagonal);
   fill_entries(L.view(), T(1), main_diagonal);
   fill_entries(U.view(), T(0), below_diagonal);
-  return {std::move(L), std::move(U)};
+  return {std::move(L), std::move(U), std::move(pivots), std::move(route)};
 }
 
 /// Indices of rows or columns, from 0.

@@ -52,14 +52,16 @@ inline Array<double> permutation_vector(Index rows, const common::Pivots& pivots
 /// Y = lu(A), [L, U] = lu(A) and [L, U, p] = lu(A, 'vector').
 template <class T>
 Results lu(lapwing_context* ctx, Input<T> A, Index outputs) {
-  common::Lu<T> factors = common::lu(ctx, output_allocator, A);
-  if (outputs <= 1) return Results(factors.route, std::move(factors.packed));
-  auto [L, U] = common::unpack_lu(output_allocator, std::move(factors.packed));
-  if (outputs == 2) {
-    common::undo_swaps(factors.pivots, L.view());
-    return Results(factors.route, std::move(L), std::move(U));
+  if (outputs <= 1) {
+    common::Lu<T> factors = common::lu(ctx, output_allocator, A);
+    return Results(factors.route, std::move(factors.packed));
   }
-  return Results(factors.route, std::move(L), std::move(U), permutation_vector(A.rows(), factors.pivots));
+  auto [L, U, pivots, route] = common::unpacked_lu(ctx, output_allocator, A);
+  if (outputs == 2) {
+    common::undo_swaps(pivots, L.view());
+    return Results(route, std::move(L), std::move(U));
+  }
+  return Results(route, std::move(L), std::move(U), permutation_vector(A.rows(), pivots));
 }
 
 /// R = chol(A) and [R, p] = chol(A).

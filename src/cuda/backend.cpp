@@ -58,6 +58,7 @@ device::DeviceInfo describe(int ordinal, const cudaDeviceProp& found) {
                           .has_double = true,
                           .has_grid_sync = found.cooperativeLaunch != 0,
                           .has_tensor_cores = found.major == 9 && d_kernels().are_built_for_hopper,
+                          .has_bf16_gemm = found.major == 9 && found.minor == 0,
                           .step_seconds = found.clusterLaunch != 0 ? 1.3e-6 : 3e-6};
   device::UnitSpeed unit = device::nvidia_unit_speed(found.major, found.minor);
   unit.double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio);

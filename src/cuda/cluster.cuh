@@ -1,12 +1,16 @@
 // Messages between the blocks of a cluster, which need compute capability 9.0.
 #pragma once
 
-#if __CUDA_ARCH__ >= 900
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 
 namespace lapwing::cuda::cluster {
 
 /// A block's signal that it has written what the others will read.
 __device__ inline void arrive() { asm volatile("barrier.cluster.arrive.release;" ::: "memory"); }
+/// The same, for a block that has written nothing for them.
+__device__ inline void arrive_without_release() {
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
 /// Waits until all threads of the cluster have arrived.
 __device__ inline void wait() { asm volatile("barrier.cluster.wait.acquire;" ::: "memory"); }
 
@@ -23,6 +27,21 @@ __device__ inline unsigned address_in(int block, const void* shared) {
 
 __device__ inline void store_in(int block, int* shared, int value) {
   asm volatile("st.shared::cluster.b32 [%0], %1;" ::"r"(address_in(block, shared)), "r"(value) : "memory");
+}
+
+/// Stores in this block's shared memory. The condition is a predicate, which is cheaper than the branch that
+/// the compiler would put around several stores.
+__device__ inline void store_if(bool condition, void* shared, unsigned value) {
+  asm volatile(
+      "{ .reg .pred go; setp.ne.u32 go, %0, 0; @go st.shared.b32 [%1], %2; }" ::"r"(unsigned{condition}),
+      "r"(local_address(shared)), "r"(value)
+      : "memory");
+}
+__device__ inline void store_if(bool condition, void* shared, int2 value) {
+  asm volatile("{ .reg .pred go; setp.ne.u32 go, %0, 0; @go st.shared.v2.b32 [%1], {%2, %3}; }" ::"r"(
+                   unsigned{condition}),
+               "r"(local_address(shared)), "r"(value.x), "r"(value.y)
+               : "memory");
 }
 
 /// An mbarrier in shared memory, which counts the bytes that reach a block in each round. Waiting on it takes
@@ -55,12 +74,21 @@ class Mailbox {
         : "memory");
   }
 
+  /// A whole round, by one thread: starts to copy bytes from global memory, and counts them as they arrive.
+  __device__ void fetch(void* shared, const void* global, unsigned bytes) {
+    expect(bytes);
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 :
+                 : "r"(local_address(shared)), "l"(global), "r"(bytes), "r"(local_address(this))
+                 : "memory");
+  }
+
   __device__ void wait(int round) {
     unsigned complete = 0;
     while (complete == 0) {
       asm volatile(
           "{ .reg .pred done;\n"
-          "  mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], %2;\n"
+          "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
           "  selp.u32 %0, 1, 0, done; }"
           : "=r"(complete)
           : "r"(local_address(this)), "r"(round & 1)

@@ -20,12 +20,15 @@ int stream_priority(bool high) {
 
 /// Everything that a reset of the device destroys.
 struct Queues {
-  explicit Queues(const cudaDeviceProp& properties) : leaves(properties) {}
+  explicit Queues(const cudaDeviceProp& properties)
+      : leaves(properties),
+        main(stream_priority(false), properties.multiProcessorCount, leaves),
+        side(stream_priority(true), properties.multiProcessorCount, leaves) {}
 
   Epoch epoch;
   LeafLauncher leaves;
-  Stream main{stream_priority(false), leaves};
-  Stream side{stream_priority(true), leaves};
+  Stream main;
+  Stream side;
   Owned<void*, cudaFreeHost> flag;
 };
 
@@ -112,9 +115,13 @@ class CudaDevice final : public device::Device, public device::Interop {
     return cuda::open_staging_buffer(ordinal_, bytes);
   }
 
-  std::size_t gemm_workspace(Precision /*precision*/, Index /*m*/, Index /*n*/, Index /*k*/) override {
+  std::size_t gemm_workspace(Precision precision, Index m, Index n, Index /*k*/) override {
     queues_->main.vendor().blas();
     queues_->side.vendor().blas();
+    // The BF16 parts of a factor and the slices of the result then rarely have to be cut.
+    constexpr Index min_entries_for_more = Index{1} << 25;
+    if (info_.has_bf16_gemm && !is_double(precision) && m * n >= min_entries_for_more)
+      return std::size_t{96} << 20;
     return std::size_t{properties_.major >= 9 ? 32U : 4U} << 20;  // as the cuBLAS manual recommends
   }
   bool can_multiply(const device::GemmArguments& arguments) override {

@@ -11,17 +11,19 @@ namespace lapwing::cuda {
 constexpr int group_size = 256;
 
 constexpr int leaf_max_columns = 128;
-constexpr int leaf_max_threads = 256;
 constexpr int leaf_max_blocks = 16;
+constexpr std::size_t leaf_min_shared_bytes = 96 << 10;  // of a block of either leaf
 
 /// A thread of the reflector leaf holds its rows of this many columns, and a team of threads all columns.
 constexpr int reflector_leaf_slots = 4;
 struct ReflectorShape {
+  int threads;
   int team;
   int bytes_per_slot;
 };
 /// The first shape that holds a leaf's rows is the fastest.
-constexpr ReflectorShape reflector_shapes[] = {{8, 32}, {8, 64}, {8, 128}, {4, 128}};
+constexpr ReflectorShape reflector_shapes[] = {
+    {128, 8, 32}, {128, 8, 64}, {128, 8, 128}, {256, 8, 128}, {256, 4, 128}};
 
 /// How register_batch spreads one matrix over threads.
 struct BatchShape {
@@ -40,7 +42,7 @@ constexpr BatchShape batch_shapes[] = {{4, 1, 1},  {8, 1, 1},  {16, 1, 1}, {32, 
 
 struct Kernels {
   std::array<const void*, std::size(device::kernel_names)> portable;
-  /// For 1, 2, 4 and 8 rows a thread. Blocks have from `leaf_max_columns` to `leaf_max_threads` threads.
+  /// For 1, 2, 4 and 8 rows a thread. A block has `leaf_max_columns` threads.
   std::array<const void*, 4> register_leaf;
   std::array<const void*, std::size(reflector_shapes)> reflector_leaf;
   std::array<const void*, std::size(batch_shapes)> register_batch;

@@ -9,7 +9,7 @@ namespace lapwing::cuda {
 
 class LeafLauncher {
  public:
-  explicit LeafLauncher(const cudaDeviceProp& device) : has_clusters_(device.clusterLaunch != 0) {}
+  explicit LeafLauncher(const cudaDeviceProp& device);
 
   /// 0 if no cluster of this device holds that many rows.
   Index width(device::LeafKind kind, Precision precision, Index rows) {
@@ -26,9 +26,11 @@ class LeafLauncher {
   };
 
   Plan plan(device::LeafKind kind, Precision precision, Index rows);
-  int largest_cluster(const void* kernel);
+  int largest_cluster(const void* kernel, int threads);
 
   bool has_clusters_;
+  std::size_t max_shared_bytes_;
+  std::size_t half_shared_bytes_;
   std::map<const void*, int> largest_clusters_;
 };
 

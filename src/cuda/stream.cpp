@@ -1,5 +1,6 @@
 #include "cuda/stream.hpp"
 
+#include "cuda/bf16_launcher.hpp"
 #include "device/backend/kernels/constants.h"
 
 namespace lapwing::cuda {
@@ -13,8 +14,12 @@ cudaEvent_t make_event(unsigned flags = 0) {
 
 }  // namespace
 
-Stream::Stream(int priority, LeafLauncher& leaves)
-    : stream_(make_stream(priority)), event_(make_event()), vendor_(stream_.get()), leaves_(leaves) {}
+Stream::Stream(int priority, int units, LeafLauncher& leaves)
+    : stream_(make_stream(priority)),
+      event_(make_event()),
+      vendor_(stream_.get()),
+      units_(units),
+      leaves_(leaves) {}
 
 /// The limit on a kernel's dynamic shared memory holds for the whole process, so all contexts must set the
 /// same.
@@ -52,6 +57,14 @@ void Stream::launch(const device::Launch& launch) {
       stream_.get(), &cooperative, launch.grid.cooperative ? 1U : 0U};
   const cudaError_t code = cudaLaunchKernelExC(&config, function, arguments.data());
   if (code != cudaSuccess) check(code, text("launching ", device::kernel_names[kernel]).c_str());
+}
+
+void Stream::multiply(const device::GemmArguments& arguments) {
+  if (arguments.in_bf16_parts) {
+    multiply_in_bf16(arguments, units_, stream_.get());
+  } else {
+    vendor_.multiply(arguments);
+  }
 }
 
 void Stream::transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) {

@@ -11,10 +11,10 @@ namespace lapwing::cuda {
 /// reproducible results.
 class Stream final : public device::Queue {
  public:
-  Stream(int priority, LeafLauncher& leaves);
+  Stream(int priority, int units, LeafLauncher& leaves);
 
   void launch(const device::Launch& launch) override;
-  void multiply(const device::GemmArguments& arguments) override { vendor_.multiply(arguments); }
+  void multiply(const device::GemmArguments& arguments) override;
   void factor(const device::Leaf& leaf) override { leaves_.launch(leaf, stream_.get()); }
   void transfer(device::Direction direction, Matrix<const std::byte> from, Matrix<std::byte> to) override;
   void wait_for(Queue& other) override { follow(static_cast<Stream&>(other).stream_.get()); }
@@ -33,6 +33,7 @@ class Stream final : public device::Queue {
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   Vendor vendor_;
+  int units_;
   LeafLauncher& leaves_;
   std::set<const void*> allowed_kernels_;
 };

@@ -115,8 +115,8 @@ TEST_F(Layouts, Factorizations) {
   for (const auto& [m, n] : {std::pair{5, 5}, {7, 4}, {4, 7}}) {
     const Array<T> A = gaussian(m, n);
     const Array<T> a = copy_of(A.input(), by_rows);
-    const auto [L, U] = unpack_lu(heap, lu(ctx_, heap, A.input()).packed);
-    const auto [l, u] = unpack_lu(heap, lu(ctx_, heap, a.input()).packed);
+    const auto [L, U, pivots, route] = unpacked_lu(ctx_, heap, A.input());
+    const auto [l, u, other_pivots, other_route] = unpacked_lu(ctx_, heap, a.input());
     expect_near(l, L);
     expect_near(u, U);
     for (const bool is_thin : {false, true}) {

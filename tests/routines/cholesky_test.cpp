@@ -151,8 +151,9 @@ TEST_P(Cholesky, SolvesNormalEquationsInMixedUnits) {
 LAPWING_SUITE(CholeskyPaths, every_config());
 
 TEST_P(CholeskyPaths, StopSoonAfterAFailure) {
-  if (GetParam().has_default_tuning()) GTEST_SKIP() << "a size for the small tunings";
   constexpr Index n = 160;
+  if (gpu() == nullptr || gpu()->tuning.cholesky_min_columns_to_stop > n)
+    GTEST_SKIP() << "a size for the small tunings";
   ASSERT_EQ(rig.potrf('L', identity(n)).result, success);
   const Index in_all = std::exchange(gpu()->counters.cholesky_panels, 0);
   EXPECT_EQ(rig.potrf('L', -1 * identity(n)).result, not_definite_at(1));

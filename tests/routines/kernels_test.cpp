@@ -24,6 +24,7 @@ TEST_P(Kernels, OfTheLu) {
   const LuResult square = rig.gesv(A, B);
   expect_solution(A, square.X, B);
   expect_solution(apply('C', A), rig.getrs('C', square.LU, square.ipiv, B).value, B);
+  expect_gesv_solves(draw.gaussian(13, 13), draw.gaussian(13, 6));  // with planned moves of the rows
 }
 
 TEST_P(Kernels, OfTheRegisterLeaf) {
@@ -63,9 +64,10 @@ TEST_P(Kernels, OfTheQr) {
 
 TEST_P(Kernels, OfTheReflectorLeaf) {
   if (GetParam().route != "cuda") GTEST_SKIP() << "only CUDA has that leaf";
-  for (const Index m : {60, 700, 1500, 3000, 6000, 12000, 24000}) {
-    Dense A = draw.gaussian(m, m < 100 ? 35 : 5);
-    A = ldexp_columns(with_block(A, 0, 3, column(A, 1)), graded_exponents(A.cols, 0, 80));
+  for (const Index m : {60, 150, 700, 1500, 3000, 6000, 12000, 24000}) {
+    // The scale changes only in the last columns, so both ways of reflecting a column run.
+    Dense A = draw.gaussian(m, m < 200 ? 35 : 5);
+    A = with_block(A, 0, A.cols - 2, ldexp_columns(block(A, 0, 1, m, 2), {40, 80}));
     expect_qr(A, rig.geqrf(A));
   }
 }
@@ -98,6 +100,18 @@ TEST_P(Kernels, OfGemmAndNorms) {
       ldexp(Dense(17, 17, 4 * 19), exponent));
   EXPECT_EQ(rig.lange('1', A).second, 2 * 19);
   EXPECT_EQ(rig.lange('I', A).second, 2 * 17);
+}
+
+TEST_P(Kernels, OfTheGemmInBf16Parts) {
+  if (GetParam().route != "cudaSmall" || is_double(precision))
+    GTEST_SKIP() << "only CUDA has it, in single precision";
+  rig.offset = rig.padding = 0;
+  // Whole and partial tiles, with more steps than stages. The huge entries go to plain arithmetic.
+  for (const double entry : {2.0, 0x1p46}) {
+    const Dense A(260, 260, entry);
+    for (const char trans : {'N', 'T'})
+      EXPECT_TRUE(rig.gemm(trans, 'N', 1, A, A, 0, A).value == Dense(260, 260, 260 * entry * entry));
+  }
 }
 
 TEST_P(Kernels, OfGeam) {

@@ -155,6 +155,29 @@ TEST_P(LuPaths, TellPivotsApartByTheirLastBit) {
   EXPECT_EQ(rig.getrf(A).ipiv, PivotVector{556});
 }
 
+TEST_P(LuPaths, ApplyAnySwapsInPlannedMoves) {
+  if (gpu() == nullptr) GTEST_SKIP() << "the CPU swaps one pair of rows at a time";
+  const ContextHandle ctx = open_route(GetParam().route);
+  rig.ctx = ctx.get();
+  gpu()->tuning.min_swaps_to_plan = gpu()->tuning.min_columns_to_plan_swaps = 1;
+  gpu()->tuning.min_swaps_to_permute = INT32_MAX;
+  // A thread makes from one move in a column to the most, and the last order takes two chunks.
+  const Index group = gpu()->device->info().group_size;
+  for (const Index n : {Index{5}, group - 1, group + 1, 4 * group + 3}) {
+    PivotVector ipiv;
+    for (Index i = 0; i < n; ++i) ipiv.push_back(static_cast<Pivot>(draw.between(1, n)));
+    const Dense B = draw.gaussian(n, 11);
+    Dense swapped = B;
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < B.cols; ++j)
+        std::swap(swapped(i, j), swapped(ipiv[static_cast<std::size_t>(i)] - 1, j));
+    }
+    EXPECT_TRUE(rig.getrs('N', identity(n), ipiv, B).value == swapped) << n;
+    EXPECT_TRUE(rig.getrs('T', identity(n), ipiv, swapped).value == B) << n;
+  }
+  EXPECT_EQ(gpu()->counters.planned_moves, 10);
+}
+
 TEST_P(LuPaths, RepeatBitForBit) {
   const Dense A = draw.gaussian(200, 200);
   const Dense B = draw.gaussian(200, 3);
@@ -184,7 +207,8 @@ TEST_P(LuPaths, RunTheLeafThatTheTuningAsksFor) {
   EXPECT_EQ(ran.short_leaves > 0, !registers && !waits);
   EXPECT_EQ(ran.tall_leaves > 0, !registers && !(waits && fits_grid));
   const bool prefers_vendor = gpu()->tuning.large_gemm_kernels.front() == device::GemmKernel::vendor;
-  EXPECT_EQ(ran.gemms_by(device::GemmKernel::vendor) > 0, prefers_vendor);
+  EXPECT_EQ(ran.gemms_by(device::GemmKernel::vendor) + ran.gemms_by(device::GemmKernel::bf16_parts) > 0,
+            prefers_vendor);
   EXPECT_TRUE(ran.gemms_by(device::GemmKernel::thin) > 0 || gpu()->device->serves_thin_gemm());
 }
 

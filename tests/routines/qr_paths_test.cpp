@@ -110,7 +110,8 @@ TEST_P(QrPaths, HoldAtEveryHeightOfTheRegisterLeaf) {
   if (GetParam().route != "cuda") GTEST_SKIP() << "only CUDA has that leaf";
   const int far = by_precision(900, 90);
   for (Index height = 64; height <= 32768; height *= 2) {
-    for (const Index m : {height, height + 1}) {
+    // The blocks share out the rows below the top square, whose order is 16 or 32.
+    for (const Index m : {height + 16, height + 32, height + 33}) {
       SCOPED_TRACE(text("m = ", m));
       // A repeated column keeps the Cholesky leaf out, and each column has a different scale.
       Dense A = draw.gaussian(m, 35);

@@ -203,7 +203,7 @@ TEST_P(DriverCheck, TakesNothingFromTheCallersMemoryLimitOrCounters) {
   const std::size_t with_check = lapwing_last_workspace();
   EXPECT_EQ(driver.checks, 1);
   EXPECT_EQ(gpu()->pool.held(), with_check);
-  EXPECT_EQ(gpu()->counters.gemms, (std::array<Index, 5>{}));
+  EXPECT_EQ(gpu()->counters.gemms, (decltype(device::Counters::gemms){}));
   EXPECT_EQ(rig.lange('1', identity(2)), std::pair(success, 1.0));
   EXPECT_EQ(lapwing_last_workspace(), with_check);
 }

@@ -40,7 +40,10 @@ ContextHandle open_route(const std::string& name) {
     tuning.look_ahead_max_rows = 300;
     tuning.lu_min_width_to_delay_swaps = 16;
     tuning.lu_rows_sent_at_once = 64;
+    tuning.min_swaps_to_plan = 12;
+    tuning.min_columns_to_plan_swaps = 6;
     tuning.min_swaps_to_permute = 20;
+    tuning.bf16_min_gain = 0;
     tuning.min_large_gemm_side = 8;
     tuning.trsm_many_columns = 30;
     tuning.trsm_leaf_for_many = 12;
@@ -70,7 +73,7 @@ ContextHandle open_route(const std::string& name) {
   }
   if (portable || name.ends_with("Plain")) tuning.register_leaf = false;
   if (name.ends_with("Plain")) tuning.cholesky_qr_leaf = tuning.grid_sync = tuning.register_batch = false;
-  if (portable) tuning.vendor_gemm = tuning.grid_sync = tuning.tensor_cores = false;
+  if (portable) tuning.vendor_gemm = tuning.grid_sync = tuning.tensor_cores = tuning.bf16_gemm = false;
   if (name == "openclSmall" || name == "cudaPortable")
     tuning.large_gemm_kernels.fill(device::GemmKernel::large_tiles);
   if (name == "openclPortable" || shuffled) tuning.large_gemm_kernels.fill(device::GemmKernel::small_tiles);

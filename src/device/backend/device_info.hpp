@@ -28,6 +28,8 @@ struct DeviceInfo {
   bool has_grid_sync = false;
   /// Whether it has tensor cores that tensor_gemm.h can use, and that beat plain arithmetic.
   bool has_tensor_cores = false;
+  /// Whether the plug-in has a GEMM in single precision on BF16 tensor cores, which beats plain arithmetic.
+  bool has_bf16_gemm = false;
   bool prefers_own_gemm = false;  // for large GEMMs, until they are tuned
   // Estimates for the choice of a route.
   double single_rate = 0;  // multiply-adds per second in GEMM

@@ -31,6 +31,8 @@
   X(trsm_leaf, trsm)                         \
   X(trsv_grid_sync, trsv)                    \
   X(swap_rows, laswp)                        \
+  X(plan_moves, laswp)                       \
+  X(move_rows, laswp)                        \
   X(trace_swaps, laswp)                      \
   X(permute_rows, laswp)                     \
   X(factor_short_leaf, lu_leaf)              \

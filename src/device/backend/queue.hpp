@@ -40,7 +40,14 @@ struct GemmArguments {
   /// Split-K, only if Device::serves_thin_gemm: the inner dimension is cut into this many equal slices, and
   /// the product of slice s goes to the columns of C from s * c.cols on.
   Index slices = 1;
+  /// Only if DeviceInfo::has_bf16_gemm: use that kernel. Its slices are equal in steps of BF16_STEP floats,
+  /// but for a shorter last one.
+  bool in_bf16_parts = false;
 };
+
+/// The GEMM in BF16 parts writes the parts of B to the workspace. If C is wide, it computes the transpose of
+/// C, and so writes those of A.
+inline bool is_bf16_product_transposed(Index rows, Index cols) { return cols > 2 * rows; }
 
 enum class LeafKind {
   registers,  // LU by the plug-in's own kernel: it divides by its pivots, and counts them from `origin`
@@ -83,7 +90,7 @@ class Queue {
   virtual ~Queue() = default;
 
   virtual void launch(const Launch& launch) = 0;
-  /// Queues a GEMM of the vendor's library.
+  /// Queues a GEMM of the vendor's library, or of the plug-in.
   virtual void multiply(const GemmArguments& arguments) = 0;
   virtual void factor(const Leaf& leaf) = 0;
   /// Blocks until the host's memory is no longer needed. Leading dimensions are under 2 GiB.

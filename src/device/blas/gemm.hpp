@@ -1,9 +1,7 @@
-// GEMM on a device: chooses between the vendor's library and our kernels, and splits the work. The depth is
-// the inner dimension, k. Split-K cuts the depth into slices, whose products are computed separately and then
-// added.
+// GEMM on a device: chooses between the vendor's library and our kernels, and splits the work.
 #pragma once
 
-#include "device/backend/kernels/constants.h"
+#include "device/blas/bf16_gemm.hpp"
 #include "device/blas/elementwise.hpp"
 #include "device/core/halving.hpp"
 
@@ -15,19 +13,6 @@ bool is_deep(OpView<T> A, Matrix<T> C) {
   constexpr Index max_thickness = 512;
   const Index thickness = std::min(C.rows, C.cols);
   return thickness <= max_thickness && A.cols() >= 4 * thickness;
-}
-
-template <Scalar T>
-GemmArguments make_gemm_arguments(Stream& stream, T alpha, OpView<T> A, OpView<T> B, T beta, Matrix<T> C) {
-  return {precision_of<T>,
-          A.op,
-          B.op,
-          alpha,
-          beta,
-          Untyped<const void>::of(A.stored),
-          Untyped<const void>::of(B.stored),
-          Untyped<void>::of(C),
-          stream.gemm_workspace()};
 }
 
 template <Scalar T>
@@ -71,12 +56,6 @@ void launch_gemm_kernel(Stream& stream, GemmKernel method, T alpha, OpView<T> A,
                    static_cast<int>(A.op), B.stored, static_cast<int>(B.op), beta, C);
 }
 
-template <Scalar T>
-Index fitting_slices(const Stream& stream, Matrix<T> C) {
-  return std::min(std::ssize(stream.gemm_workspace()) / 2 / Index{sizeof(T)} / (C.rows * C.cols),
-                  max_groups_in_y);
-}
-
 /// The depth of a split-K slice: at most `max_terms`, and less if more slices help to fill the device.
 template <Scalar T>
 Index slice_depth(const Stream& stream, GemmKernel method, Index max_terms, OpView<T> A, Matrix<T> C) {
@@ -91,39 +70,28 @@ Index slice_depth(const Stream& stream, GemmKernel method, Index max_terms, OpVi
   return round_up(ceil_div(A.cols(), slices), step);
 }
 
-/// Split-K. The slices' products go to the second half of the workspace, and a second kernel adds them up.
 template <Scalar T>
 void gemm_split_k(Stream& stream, GemmKernel method, T alpha, OpView<T> A, OpView<T> B, T beta, Matrix<T> C,
                   Index depth) {
-  const std::span<std::byte> for_vendor =
-      stream.gemm_workspace().first(stream.gemm_workspace().size() / 512 * 256);
-  T* const parts = reinterpret_cast<T*>(for_vendor.data() + for_vendor.size());
-  const auto part = [&](Index slice) {
-    return Matrix<T>{parts + slice * C.rows * C.cols, C.rows, C.cols, C.rows};
-  };
+  const SplitWorkspace<T> split(stream, C);
   const auto multiply_by_vendor = [&](Index first, Index count, Range k) {
-    if (k.empty()) return;
-    GemmArguments arguments =
-        make_gemm_arguments(stream, T(1), A({0, C.rows}, k), B(k, {0, C.cols}), T(0), part(first));
-    arguments.workspace = for_vendor;
-    arguments.slices = count;
-    stream.queue().multiply(arguments);
+    if (!k.empty())
+      stream.queue().multiply(split.arguments(stream, A({0, C.rows}, k), B(k, {0, C.cols}), first, count));
   };
 
-  const Index slices = ceil_div(A.cols(), depth);
   if (method == GemmKernel::vendor) {
     const Index whole = A.cols() / depth;
     multiply_by_vendor(0, whole, {0, whole * depth});
     multiply_by_vendor(whole, 1, {whole * depth, A.cols()});
   } else {
-    launch_gemm_kernel(stream, method, T(1), A, B, T(0), part(0), slices, depth);
+    launch_gemm_kernel(stream, method, T(1), A, B, T(0), split.slice(0), ceil_div(A.cols(), depth), depth);
   }
-  stream.launch<T>(Kernel::reduce_split_k, {ceil_div(C.rows * C.cols, SLICE_ENTRIES)}, C.rows, C.cols,
-                   as_int(slices), alpha, parts, beta, C);
+  split.add_slices(stream, ceil_div(A.cols(), depth), alpha, beta);
 }
 
 template <Scalar T>
-GemmKernel choose_gemm_kernel(Stream& stream, OpView<T> A, OpView<T> B, Matrix<T> C) {
+GemmKernel choose_gemm_kernel(Stream& stream, Index max_terms, OpView<T> A, OpView<T> B, Matrix<T> C) {
+  if (max_terms >= Index{2} * BF16_STEP && suits_bf16(stream, A, C)) return GemmKernel::bf16_parts;
   const Tuning& tuning = stream.tuning();
   Device& device = stream.device();
   const Index side = tuning.min_large_gemm_side;
@@ -165,6 +133,10 @@ double max_multiply_adds_per_launch(const DeviceInfo& info, GemmKernel method) {
 template <Scalar T>
 void multiply(Stream& stream, GemmKernel method, Index max_terms, T alpha, OpView<T> A, OpView<T> B, T beta,
               Matrix<T> C) {
+  if (method == GemmKernel::bf16_parts) {
+    if constexpr (!is_double(precision_of<T>)) multiply_in_bf16(stream, max_terms, alpha, A, B, beta, C);
+    return;
+  }
   const auto halve = [&](Axis axis) {
     multiply_in_halves(axis, A, B, beta, C,
                        [&](auto... piece) { multiply(stream, method, max_terms, alpha, piece...); });
@@ -201,10 +173,10 @@ void multiply(Stream& stream, GemmKernel method, Index max_terms, T alpha, OpVie
 template <Scalar T>
 void gemm(Stream& stream, T alpha, OpView<T> A, OpView<T> B, T beta, Matrix<T> C) {
   if (C.empty()) return;
-  const GemmKernel method = choose_gemm_kernel(stream, A, B, C);
+  const Index max_terms = is_deep(A, C) ? stream.tuning().vendor_gemm_depth : INT32_MAX;
+  const GemmKernel method = choose_gemm_kernel(stream, max_terms, A, B, C);
   ++stream.counters().gemms_by(method);
-  multiply(stream, method, is_deep(A, C) ? stream.tuning().vendor_gemm_depth : INT32_MAX, alpha, A, B, beta,
-           C);
+  multiply(stream, method, max_terms, alpha, A, B, beta, C);
 }
 
 /// W = V^H C, with sums as short as `stream.sums` asks for.
@@ -220,7 +192,7 @@ void inner_products(Stream& stream, Input<T> V, OpView<T> C, Matrix<T> W) {
                         stream.tuning().compensated_max_multiplications / V.rows / for_type<T>(1, 4, 4, 16);
   const bool compensates = stream.sums.method == Summation::compensated ||
                            (terms < V.rows && (is_small || is_few_dot_products(adjoint, C)));
-  const GemmKernel method = compensates ? GemmKernel::thin : choose_gemm_kernel(stream, adjoint, C, W);
+  const GemmKernel method = compensates ? GemmKernel::thin : choose_gemm_kernel(stream, terms, adjoint, C, W);
   ++stream.counters().gemms_by(method);
   if (method != GemmKernel::thin) stream.sums.longest = std::max(stream.sums.longest, terms);
   multiply(stream, method, terms, T(1), adjoint, C, T(0), W);

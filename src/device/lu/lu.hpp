@@ -1,6 +1,7 @@
 // The blocked LU on a device.
 #pragma once
 
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -64,7 +65,7 @@ class Lu {
         diagonal_{0, std::min(m, n)},
         looks_ahead_(in_slabs || is_worth_looking_ahead(m)),
         leaf_(looks_ahead_ ? side_ : main_) {
-    const Index width = panel_after({}).size();
+    const Index width = usual_width_at(0);
     main_.reserve_gemm_workspace(precision_of<T>, m, n,
                                  in_slabs || !looks_ahead_ ? std::max(width, diagonal_.end / 2) : width);
     if (!looks_ahead_) return;
@@ -99,8 +100,7 @@ class Lu {
     diagonal_.end = std::min(slab.end, pivots.rows);
     apply_earlier_slabs(A, pivots, slab, finished);
     const std::vector<Range> delayed = factor_panels(A, pivots, slab, finished);
-    const TraceRange trace(main_, "LU swaps");
-    for (const Range cols : delayed) swap_rows(A, pivots, diagonal_.after(cols), cols);
+    apply_delayed_swaps(A, pivots, delayed);
   }
 
  private:
@@ -135,7 +135,8 @@ class Lu {
       panel.store(main_, A, pivots);
       panel.eliminate_from(main_, A({k.begin, A.rows}, {next.end, slab.end}));  // the trailing update
       swap_rows(A, pivots, k, {delayed.empty() ? 0 : delayed.back().end, k.begin});
-      if (may_delay_swaps && k.size() >= main_.tuning().lu_min_width_to_delay_swaps) delayed.push_back(k);
+      if (may_delay_swaps && usual_width_at(k.begin) >= main_.tuning().lu_min_width_to_delay_swaps)
+        delayed.push_back(k);
       if (finished) finished(next.empty() ? A.rows : k.begin);
 
       if (!next.empty()) ahead.factor(leaf_);  // on the side stream, during the trailing update
@@ -143,6 +144,27 @@ class Lu {
       k = next;
     }
     return delayed;
+  }
+
+  /// Each panel lacks the swaps of all columns after it. From the last panel to the first, one permutation
+  /// only has to grow.
+  void apply_delayed_swaps(Matrix<T> A, Pivots pivots, const std::vector<Range>& panels) {
+    const TraceRange trace(main_, "LU swaps");
+    RowPermutation<T> permutation(main_, A.rows, A.rows);
+    Index traced = diagonal_.end;
+    for (const Range cols : panels | std::views::reverse) {
+      const Matrix<T> below = A({cols.end, A.rows}, cols);
+      if (permutation.suits(below, diagonal_.end - cols.end)) {
+        permutation.prepend(pivots.row_range({cols.end, std::exchange(traced, cols.end)}), cols.end,
+                            Order::forward);
+        permutation.apply(below);
+      } else {
+        swap_rows(A, pivots, diagonal_.after(cols), cols);
+        // That may have used the workspace.
+        permutation.forget();
+        traced = diagonal_.end;
+      }
+    }
   }
 
   /// Copies the columns `next` into `ahead`, and on the side stream applies `panel`, the columns k, to them.
@@ -163,7 +185,16 @@ class Lu {
     panels_.front().factor(leaf_);
   }
 
-  Range panel_after(Range k) const { return main_.tuning().lu_panels.first_of(diagonal_.after(k)); }
+  Index usual_width_at(Index column) const {
+    return main_.tuning().lu_panels.first_of({column, diagonal_.end}).size();
+  }
+
+  /// No update runs beside the first panel, so the widths start small and then double.
+  Range panel_after(Range k) const {
+    const Index usual = usual_width_at(k.end);
+    const Index most = k.empty() ? std::max(main_.tuning().lu_panels.narrowest, usual / 4) : 2 * k.size();
+    return {k.end, k.end + std::min(usual, most)};
+  }
 
   /// With only one panel there is no update to overlap it with, and in a very tall matrix there is too
   /// little.

@@ -51,7 +51,11 @@ class BlockReflector {
   /// op(T) W.
   Matrix<T> multiply_by_t(Op op, Matrix<T> W) {
     const Range square{0, W.rows};
-    const Triangle<T> inverse{{inner_products_(square, square), op}, Uplo::upper, Diag::reciprocal, tau_};
+    Triangle<T> inverse{{inner_products_(square, square), op}, Uplo::upper, Diag::reciprocal, tau_};
+    // A real V^T V is symmetric, and its lower triangle is faster to read than the transpose of the upper
+    // one.
+    if (!Complex<T> && op != Op::none)
+      inverse = {{inverse.square.stored}, Uplo::lower, Diag::reciprocal, tau_};
     if (t_workspace_.empty() || !is_worth_forming_t(W.rows, W.cols)) {
       trsm(on_, inverse, W);
       return W;

@@ -14,6 +14,7 @@ struct Disabled {
   bool clusters = false;
   bool grid_sync = false;
   bool tensor_cores = false;
+  bool bf16 = false;
   bool own_gemm = false;
   bool large_groups = false;
 };

@@ -7,7 +7,7 @@
 namespace lapwing::device {
 
 /// What computes a GEMM. All but `vendor` are our own kernels.
-enum class GemmKernel { vendor, tensor_cores, large_tiles, small_tiles, thin };
+enum class GemmKernel { vendor, tensor_cores, bf16_parts, large_tiles, small_tiles, thin };
 
 /// Chooses the width of each panel. The width starts at `narrowest`, and doubles while more than
 /// `panels_left` panels would remain. Wide panels keep GEMM efficient while it is the bottleneck, and narrow
@@ -32,10 +32,11 @@ struct Tuning {
   bool register_leaf = true;  // of the LU and the QR
   bool grid_sync = false;
   bool tensor_cores = false;
+  bool bf16_gemm = false;
 
   Index look_ahead_max_rows = 32768;  // a taller panel fills the device by itself
 
-  PanelWidths lu_panels{128, 1024, 16, 5000};
+  PanelWidths lu_panels{128, 1024, 20, 4096};
   /// A matrix above look_ahead_max_rows gets no look-ahead if it has this many rows per column.
   Index lu_tall_ratio = 16;
   /// A panel at least this wide gets the swaps of later panels in one pass at the end.
@@ -68,7 +69,9 @@ struct Tuning {
   Index svd_sweeps_per_run = 384;      // the most that a group applies to the vectors in one launch
   Index svd_small_merge = 128;         // up to here, one kernel multiplies for all merges of a level
 
-  Index min_swaps_to_permute = 1024;     // from here on, laswp may move whole columns
+  Index min_swaps_to_plan = 129;  // fewer take one pass anyway
+  Index min_columns_to_plan_swaps = 512;
+  Index min_swaps_to_permute = 1025;     // from here on, laswp may move whole columns
   Index max_column_bytes_per_swap = 64;  // longer columns are swapped entry by entry
 
   Index trsm_leaf = 256;  // at most the group size
@@ -82,6 +85,8 @@ struct Tuning {
   Index min_large_gemm_side = 128;
   Index thin_max_entries = 1024;  // a deep GEMM with no larger a result uses the thin kernel
   bool vendor_gemm = true;
+  std::size_t bf16_min_workspace = std::size_t{16} << 20;  // with less, its pieces would be too small to pay
+  double bf16_min_gain = 1.1;  // the estimated speed-up from which a GEMM uses the BF16 tensor cores
   // The most terms in one split-K slice of a deep GEMM.
   Index thin_gemm_depth = 512;
   Index vendor_gemm_depth = 8192;
@@ -125,10 +130,11 @@ struct Counters {
   Index local_batches = 0;
   Index spilled_batches = 0;
   Index staged_transfers = 0;
+  Index planned_moves = 0;
   Index trsv_launches = 0;
   Index grid_leaves = 0;
   Index chases_in_sweeps = 0;
-  std::array<Index, 5> gemms{};
+  std::array<Index, 6> gemms{};
 
   Index& gemms_by(GemmKernel kernel) { return gemms.at(static_cast<std::size_t>(kernel)); }
 };

@@ -75,17 +75,16 @@ device::Disabled disabled_features() {
   std::ranges::replace(words, ',', ' ');
   std::ranges::replace(words, '_', '-');
   device::Disabled disabled;
-  const std::map<std::string, bool*> features{{"clusters", &disabled.clusters},
-                                              {"waiting", &disabled.grid_sync},
-                                              {"tensor-cores", &disabled.tensor_cores},
-                                              {"own-gemm", &disabled.own_gemm},
-                                              {"large-groups", &disabled.large_groups}};
+  const std::map<std::string, bool*> features{
+      {"clusters", &disabled.clusters},         {"waiting", &disabled.grid_sync},
+      {"tensor-cores", &disabled.tensor_cores}, {"bf16", &disabled.bf16},
+      {"own-gemm", &disabled.own_gemm},         {"large-groups", &disabled.large_groups}};
   std::istringstream list(words);
   for (std::string word; list >> word;) {
     if (!features.contains(word)) {
       throw Error(LAPWING_INVALID_ARGUMENT,
                   text("LAPWING_DISABLE = \"", typed, "\" has the unknown word \"", word,
-                       "\". List any of clusters, waiting, tensor-cores, own-gemm and large-groups"));
+                       "\". List any of clusters, waiting, tensor-cores, bf16, own-gemm and large-groups"));
     }
     *features.at(word) = true;
   }

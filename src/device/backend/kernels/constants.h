@@ -4,7 +4,6 @@
 
 #define TRANSPOSE_TILE 16
 
-#define SLICE_ENTRIES 16
 #define TENSOR_THREADS 128
 #define TENSOR_TILE_ROWS 128
 #define TENSOR_TILE_COLUMNS 64
@@ -18,6 +17,7 @@
 #define TRSM_MAX_TEAMS 4
 #define TRSV_ROWS 64
 #define LASWP_COLUMNS 8
+#define LASWP_MOVES 8
 #define LU_LEAF_WIDTH 16
 #define CHASE_BATCH 8
 #define SECULAR_LANES 16
@@ -33,6 +33,12 @@
 // A thread of the LU's grid leaf holds 1, 4 or 8 rows.
 #define GRID_LEAF_ENTRIES(size) (256 / (int)(size))
 #define GRID_LEAF_WIDTH(size, rows) ((size) == 4 && (rows) == 1 ? 32 : GRID_LEAF_ENTRIES(size) / (rows))
+
+// The GEMM on BF16 tensor cores: the order of a tile of the result, the depth of a step, and the bytes of the
+// three parts of one factor for both.
+#define BF16_TILE 128
+#define BF16_STEP 64
+#define BF16_TILE_BYTES (3 * 2 * BF16_STEP * BF16_TILE)
 
 // The values of Diag.
 #define DIAG_STORED 0

@@ -144,23 +144,32 @@ KERNEL gemm_dot_products(Index m, Index n, Index k, Index slice_depth, Scalar al
   if (me == 0) update_entry(&ENTRY(c, i, group_y() * n + j), alpha, partial[0], beta);
 }
 
-/// A group adds up the slices of SLICE_ENTRIES entries, in a fixed order.
-KERNEL reduce_split_k(Index m, Index n, int slices, Scalar alpha, ARRAY(Scalar, parts), Scalar beta,
-                      MATRIX(c)) {
+#define SLICE_BATCH 4
+
+/// A group adds up the slices of `entries` entries, in a fixed order. That number is a power of two.
+KERNEL reduce_split_k(Index m, Index n, int slices, int entries, Scalar alpha, ARRAY(Scalar, parts),
+                      Scalar beta, MATRIX(c)) {
   LOCAL Scalar partial[GROUP_SIZE];
-  const int me = local_id();
-  const Index entry = (Index)group_x() * SLICE_ENTRIES + me % SLICE_ENTRIES;
+  const int me = local_id(), sharing = GROUP_SIZE / entries;
+  // The slices fit in a workspace, so 32 bits can count their entries.
+  const int size = (int)(m * n), entry = group_x() * entries + (me & (entries - 1));
   Scalar sum = ZERO;
   Scalar part = ZERO;
-  for (int slice = me / SLICE_ENTRIES; entry < m * n && slice < slices; slice += GROUP_SIZE / SLICE_ENTRIES) {
-    part = plus(part, AT(parts, entry + slice * m * n));
-    add_compensated(&sum, &part);
+  for (int first = me / entries; entry < size && first < slices; first += SLICE_BATCH * sharing) {
+    Scalar terms[SLICE_BATCH];
+    UNROLL
+    for (int s = 0; s < SLICE_BATCH; ++s)
+      terms[s] = first + s * sharing < slices ? AT(parts, entry + (first + s * sharing) * size) : ZERO;
+    UNROLL
+    for (int s = 0; s < SLICE_BATCH; ++s) {
+      part = plus(part, terms[s]);
+      add_compensated(&sum, &part);
+    }
   }
   partial[me] = sum;
   group_barrier();
-  if (me < SLICE_ENTRIES && entry < m * n) {
-    for (int other = me + SLICE_ENTRIES; other < GROUP_SIZE; other += SLICE_ENTRIES)
-      sum = plus(sum, partial[other]);
-    update_entry(&ENTRY(c, entry % m, entry / m), alpha, sum, beta);
+  if (me < entries && entry < size) {
+    for (int other = me + entries; other < GROUP_SIZE; other += entries) sum = plus(sum, partial[other]);
+    update_entry(&ENTRY(c, entry % (int)m, entry / (int)m), alpha, sum, beta);
   }
 }

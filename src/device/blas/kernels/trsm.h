@@ -74,9 +74,10 @@ KERNEL trsm_leaf(Index order, Index cols, ARRAY(Scalar, a), Index row_stride, In
     load_block_share(share, &AT(a, 0), row_stride, column_stride, &AT(diagonal, 0), diagonal_stride,
                      top + TRSM_STEP, n, diag);
     Scalar l[TRSM_STEP];
+    // A running pointer costs a fraction of the instructions that a product for each entry would.
     GLOBAL const Scalar* entry = &AT(a, min(me, n - 1) * row_stride + top * column_stride);
     UNROLL
-    for (int k = 0; k < TRSM_STEP; ++k) l[k] = below ? entry[k * column_stride] : ZERO;
+    for (int k = 0; k < TRSM_STEP; ++k, entry += column_stride) l[k] = below ? *entry : ZERO;
     group_barrier();
 
     if (thread < teams * TRSM_COLUMNS && first + thread < cols) {
