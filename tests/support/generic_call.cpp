@@ -412,6 +412,7 @@ Arrays only_unique(Arrays outputs, const RoutineInfo& routine) {
   const auto asks_for_vectors = [](const ArgumentInfo& option) {
     return option.type == "job" || option.type == "eigenvectors";
   };
+  outputs.erase("iter");
   if (std::ranges::none_of(routine.arguments, asks_for_vectors)) return outputs;
   for (const ArgumentInfo& array : routine.arguments) {
     if (array.kind == Kind::matrix) outputs.erase(array.name);

@@ -122,7 +122,7 @@ class PlacedCall {
 Arrays outputs_of(const Rig& rig, const Sample& sample, const CallOptions& options = {});
 
 /// Leaves out what two correct methods may disagree on. Singular vectors and eigenvectors are unique only up
-/// to their signs.
+/// to their signs, and the number of refinement steps depends on rounding.
 Arrays only_unique(Arrays outputs, const RoutineInfo& routine);
 
 /// For the arrays that both have, of which there must be some unless one has none. NaN equals NaN.
