@@ -380,6 +380,7 @@ cudaError_t launch(const Bf16Product& p, cudaStream_t stream) {
   if (code != cudaSuccess) return code;
   const int across = count_of(p.cols, tile);
   const int tiles = across * count_of(p.rows, tile) * count_of(p.depth, p.slice_depth);
+  cudaGetLastError();  // forgets an earlier failure that has been handled, such as that of an allocation
   cut_y<Complex><<<across * count_of(p.depth, step), tile * mmas, 0, stream>>>(p);
   kernel<<<count_of(tiles, p.tiles_per_block), block_threads, shared_bytes, stream>>>(p);
   return cudaGetLastError();

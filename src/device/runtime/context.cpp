@@ -20,7 +20,8 @@ Context::Context(OpenDevice opened, std::optional<std::size_t> memory_limit, Dis
   tuning.register_leaf = !disabled.clusters;
   tuning.grid_sync = device->info().has_grid_sync && !disabled.grid_sync;
   tuning.tensor_cores = device->info().has_tensor_cores && !disabled.tensor_cores;
-  tuning.bf16_gemm = device->info().has_bf16_gemm && !disabled.tensor_cores && !disabled.bf16;
+  tuning.bf16_gemm =
+      device->info().has_bf16_gemm && !disabled.tensor_cores && !disabled.bf16 && !disabled.own_gemm;
   for (std::size_t p = 0; p < tuning.large_gemm_kernels.size(); ++p)
     tuning.large_gemm_kernels.at(p) =
         disabled.own_gemm ? GemmKernel::vendor
