@@ -127,7 +127,7 @@ class Multiplier {
       next.advance(p_);
       cut_x();
       if (!next.is_past_end()) {
-        // The stage's last readers ended two rounds ago, as the turns of the previous round have shown.
+        // This stage was last read two rounds ago. Both warpgroups have passed a barrier since, so it is free.
         if (fetches_y) fetch_y(next, round + 1);
         load_x(next);
       }

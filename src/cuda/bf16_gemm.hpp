@@ -28,7 +28,7 @@ struct Bf16Product {
   bool is_complex;
   bool conjugates_x;
   bool conjugates_y;
-  // These count floats, so the last three are doubled for complex matrices.
+  // For complex matrices, `cols`, `depth` and `slice_depth` are doubled.
   int rows;
   int cols;
   int depth;

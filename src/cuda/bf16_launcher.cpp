@@ -23,6 +23,7 @@ int tiles_per_block(const Bf16Product& p, Index units) {
   const Index waves = ceil_div(
       ceil_div(p.rows, BF16_TILE) * ceil_div(p.cols, BF16_TILE) * ceil_div(p.depth, p.slice_depth), units);
   Index run = std::clamp<Index>(max_steps / (p.slice_depth / BF16_STEP), 1, waves);
+  // A run that does not divide the waves leaves multiprocessors idle at the end. Accept 3% of that.
   while (run > 1 && round_up(waves, run) - waves > waves / 32) --run;
   return as_int(run);
 }

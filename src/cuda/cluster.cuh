@@ -74,7 +74,8 @@ class Mailbox {
         : "memory");
   }
 
-  /// A whole round, by one thread: starts to copy bytes from global memory, and counts them as they arrive.
+  /// One thread calls this in place of `expect`. It starts a bulk copy from global memory, which ends the
+  /// round.
   __device__ void fetch(void* shared, const void* global, unsigned bytes) {
     expect(bytes);
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"

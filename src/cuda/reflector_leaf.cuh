@@ -94,7 +94,8 @@ class ReflectorLeaf {
                         : width + (group_x() * RowsBelow + i - top_rows) * teams + team();
   }
   FUNCTION bool has_row(int i) const { return row(i) < (i < top_rows ? min(rows_, int{width}) : rows_); }
-  /// Only the first block counts and stores its copy of the top square.
+  /// Only the first block counts and stores its copy of the top square. The test depends on the row, so that
+  /// the compiler uses a select and not a branch.
   FUNCTION static bool is_copy(int i) { return i < top_rows && row(i) < group_x() * teams * top_rows; }
 
   FUNCTION void load() {

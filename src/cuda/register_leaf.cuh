@@ -215,7 +215,7 @@ class RegisterLeaf {
     mailbox.wait(round_ >> 1);
   }
 
-  /// Chooses the pivot by keys. The last key tells whether the choice is in doubt.
+  /// Chooses the pivot by keys. `is_in_doubt` is set if two keys tied, so that the choice may be wrong.
   template <int Width>
   FUNCTION const CandidateRow& choose_quickly(int column, bool& is_in_doubt) {
     const int set = round_ & 1;

@@ -62,11 +62,6 @@ class Bf16Test : public ConfigTest {
 LAPWING_SUITE_OF(Bf16Test, Bf16Gemm, (std::vector<Config>{{"cuda", Precision::s}, {"cuda", Precision::c}}));
 
 TEST_P(Bf16Gemm, IsExactOnSmallIntegersInEveryShapeAndAlignment) {
-  const auto integers = [&](Index m, Index n) {
-    Dense A = draw.gaussian(m, n);
-    for (Number& x : A.entries) x = {std::round(3 * x.real()), std::round(3 * x.imag())};
-    return A;
-  };
   const Number alpha(-2, is_complex(precision) ? 1 : 0);
   const Number beta(3, is_complex(precision) ? -1 : 0);
   // Partial and whole tiles, a wide result, over one band of tiles, and a depth in slices.
@@ -77,9 +72,9 @@ TEST_P(Bf16Gemm, IsExactOnSmallIntegersInEveryShapeAndAlignment) {
                                 {700, 1100, 5},
                                 {128, 128, 2048},
                                 {19, 67, 1111}}) {
-    const Dense A = integers(m, k);
-    const Dense B = integers(k, n);
-    const Dense C = integers(m, n);
+    const Dense A = draw.small_integers(m, k);
+    const Dense B = draw.small_integers(k, n);
+    const Dense C = draw.small_integers(m, n);
     const Dense exact = alpha * (A * B);
     for (const bool is_aligned : {true, false}) {
       rig.offset = is_aligned ? 0 : is_complex(precision) ? 2 : 1;
@@ -143,25 +138,21 @@ TEST_P(Bf16Gemm, AtMostDoublesTheBackwardErrorOfAFactorization) {
        ldexp_columns(ldexp_rows(gaussian, graded_exponents(n, 0, -20)), graded_exponents(n, 10, -10))},
       {"kernel", kernel}};
   using Rebuild = Dense (*)(const Rig&, const Dense&);
-  const std::map<std::string, Rebuild> factorizations{{"lu",
-                                                       [](const Rig& by, const Dense& A) {
-                                                         const LuResult factors = by.getrf(A);
-                                                         return rebuild(factors.LU, factors.ipiv);
-                                                       }},
-                                                      {"qr",
-                                                       [](const Rig& by, const Dense& A) {
-                                                         const QrResult factors = by.geqrf(A);
-                                                         return lapack_orgqr(factors.QR, factors.tau) *
-                                                                triangle('U', 'N', factors.QR);
-                                                       }},
-                                                      {"svd", [](const Rig& by, const Dense& A) {
-                                                         SvdResult factors = by.gesvd('S', 'S', A);
-                                                         for (Index j = 0; j < A.cols; ++j) {
-                                                           for (Index i = 0; i < A.rows; ++i)
-                                                             factors.U(i, j) *= factors.s(j, 0);
-                                                         }
-                                                         return factors.U * factors.VT;
-                                                       }}};
+  const std::map<std::string, Rebuild> factorizations{
+      {"lu",
+       [](const Rig& by, const Dense& A) {
+         const LuResult factors = by.getrf(A);
+         return rebuild(factors.LU, factors.ipiv);
+       }},
+      {"qr",
+       [](const Rig& by, const Dense& A) {
+         const QrResult factors = by.geqrf(A);
+         return lapack_orgqr(factors.QR, factors.tau) * triangle('U', 'N', factors.QR);
+       }},
+      {"svd", [](const Rig& by, const Dense& A) {
+         const SvdResult factors = by.gesvd('S', 'S', A);
+         return factors.U * scaled_rows(factors.s, factors.VT);
+       }}};
 
   for (const auto& [kind, unrounded] : matrices) {
     const Dense A = draw.rounded(unrounded);

@@ -12,11 +12,6 @@ using device::GemmKernel;
 LAPWING_SUITE(GemmKernels, gpu_devices_in_every_precision());
 
 TEST_P(GemmKernels, OfOurOwnAreExactOnIntegersAtAnyAlignment) {
-  const auto integers = [&](Index m, Index n) {
-    Dense A = draw.gaussian(m, n);
-    for (Number& x : A.entries) x = {std::round(3 * x.real()), std::round(3 * x.imag())};
-    return A;
-  };
   const ContextHandle ctx = open_route(GetParam().route);
   device::Context& own = *lapwing_internal_gpu(ctx.get());
   const bool has_tensor_cores = own.tuning.tensor_cores && precision == Precision::d;
@@ -30,9 +25,9 @@ TEST_P(GemmKernels, OfOurOwnAreExactOnIntegersAtAnyAlignment) {
     // Partial tiles, whole ones, more than one band of them, and a depth in slices.
     for (const auto& [m, n, k] :
          {std::array<Index, 3>{141, 71, 19}, {128, 128, 16}, {1700, 133, 1}, {19, 67, 1111}}) {
-      const Dense A = integers(m, k);
-      const Dense B = integers(k, n);
-      const Dense C = integers(m, n);
+      const Dense A = draw.small_integers(m, k);
+      const Dense B = draw.small_integers(k, n);
+      const Dense C = draw.small_integers(m, n);
       for (const std::string ops : {"NN", "CN", "NC", "TT"}) {
         SCOPED_TRACE(text("kernel ", static_cast<int>(by), ", ", ops, ", m = ", m));
         own.counters = {};

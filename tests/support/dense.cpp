@@ -185,6 +185,12 @@ Dense Generator::rounded(Dense A) const {
   return A;
 }
 
+Dense Generator::small_integers(Index m, Index n) {
+  Dense A = gaussian(m, n);
+  for (Number& x : A.entries) x = {std::round(3 * x.real()), std::round(3 * x.imag())};
+  return A;
+}
+
 Dense Generator::gaussian(Index m, Index n) {
   Dense A(m, n);
   std::normal_distribution<double> normal;

@@ -78,6 +78,8 @@ class Generator {
 
   Dense rounded(Dense A) const;
   Dense gaussian(Index m, Index n);
+  /// So small that their products and sums are exact in every precision.
+  Dense small_integers(Index m, Index n);
   /// From LAPACK's generator: geometric singular values from 1 down, and this many diagonals below and above.
   Dense conditioned(Index m, Index n, double condition, Index below = INT32_MAX, Index above = INT32_MAX);
   /// The same with any `mode` of latms: 1 for one large value, 2 for one small, 3 geometric, 4 evenly spaced,
